@@ -82,6 +82,8 @@ class Consumer {
     }
 
   private:
+    static constexpr int lead_steps = 3;
+
     PTX_DEVICE bool in_cluster() const {
         return Epilogue::is_general && !Tile::pingpong && p.schedule.reduction == Reduction::cluster;
     }
@@ -108,13 +110,35 @@ class Consumer {
     }
 
     // The warpgroups do their chores in different steps, so that one always feeds the tensor cores.
+    // `step` counts from the first chore.
     PTX_DEVICE void do_chores(int step) {
-        if (static_cast<uint32_t>(step) % Tile::consumers != static_cast<uint32_t>(seat.warpgroup))
+        if (step < 0 || static_cast<uint32_t>(step) % Tile::consumers != 0)
             return;
-        if (step < Tile::consumers)
+        if (step == 0)
             begin_item();
         else if (epilogue.is_holding())
             epilogue.store_held_chunk();
+    }
+
+    // The first warpgroup takes its last steps alone, and the others theirs while it rounds and stores. It
+    // then starts the next item alone, so its chores wait. In items longer than the ring it cannot come to
+    // the barrier twice before the others have come once.
+    PTX_DEVICE void multiply_staggered(SumsOf<Tile, Forms> &sums, int steps) {
+        const bool staggers = steps > p.ring.stages, leads = seat.warpgroup == 0;
+        const int lead = ptx::min(lead_steps, p.ring.stages - 1);
+        const int meeting = staggers ? steps - 1 - (leads ? 0 : lead) : -1;
+        const int first_chore = staggers && leads ? lead : seat.warpgroup;
+        if (steps <= first_chore)
+            begin_item();
+        multiply_overlapped<Tile, Forms>(sums.registers, p.form, ring, seat, steps, [&](int step) {
+            if (step == meeting) {
+                if (leads)
+                    ptx::arrive_named(lead_barrier, 128 * Tile::consumers);
+                else
+                    ptx::sync_named(lead_barrier, 128 * Tile::consumers);
+            }
+            do_chores(step - first_chore);
+        });
     }
 
     PTX_DEVICE void do_item() {
@@ -122,11 +146,7 @@ class Consumer {
         clear(sums.registers);
         const int steps = work.k_end - work.k_begin;
         if constexpr (Tile::overlaps) {
-
-            if (steps <= seat.warpgroup)
-                begin_item();
-            multiply_overlapped<Tile, Forms>(sums.registers, p.form, ring, seat, steps,
-                                             [&](int step) { do_chores(step); });
+            multiply_staggered(sums, steps);
             store_held();
         } else {
             begin_item();

@@ -4,6 +4,7 @@
 // straight code and held in registers, to be stored during the next mainloop. The rest go chunk by chunk.
 #pragma once
 
+#include "sm90/addends.cuh"
 #include "sm90/chunk_store.cuh"
 
 namespace sm90 {
@@ -34,14 +35,14 @@ PTX_DEVICE void for_each_quad(const Chunk<Tile> &chunk, const Seat &seat, int ro
 }
 
 // With a `Type` other than any_type it is lean: only for that type, never for Rounding::general, and if the
-// tile overlaps, only for StorePath::boxes.
-template <class Tile, int Type = any_type>
+// tile overlaps or is swapped, never for StorePath::halves. A lean one applies GELU always or never.
+template <class Tile, int Type, bool Gelu>
 class RowMajorEpilogue {
   public:
     static constexpr bool is_general = Type == any_type;
 
     PTX_DEVICE RowMajorEpilogue(const Output &output, const Seat &seat)
-        : output(output), seat(seat), store(output) {
+        : output(output), seat(seat), addends(output, seat), store(output, seat) {
         if (output.path == StorePath::boxes && seat.warp == 0 && ptx::elect_one())
             ptx::prefetch_tensor_map(&output.map);
     }
@@ -53,13 +54,16 @@ class RowMajorEpilogue {
         if (output.epilogue.beta == 0)
             return;
         if (is_general && output.epilogue.bias == RL_BIAS_MATRIX)
-            prefetch_matrix(work);
+            addends.prefetch_matrix(work);
         else
-            prefetch_vector(work);
+            addends.prefetch_vector(work);
     }
 
-    // How many of the tile's rows lie inside the result.
-    PTX_DEVICE int rows(const Work &work) const { return ptx::min(Tile::m, output.m - work.m); }
+    // How many of the tile's rows lie inside the result. A swapped tile is stored by whole warpgroups.
+    PTX_DEVICE int rows(const Work &work) const {
+        const int inside = ptx::min(Tile::m, output.m - work.m);
+        return Tile::swapped ? (inside + 63) & ~63 : inside;
+    }
 
     // Takes the warp's whole result, to store it now or `later`. If it declines, `finish` gets each chunk.
     template <class Register>
@@ -105,7 +109,7 @@ class RowMajorEpilogue {
             return;
         }
         if (output.rounding != Rounding::plain)
-            scale_and_add(work, chunk);
+            addends.scale_and_add(work, chunk);
         uint32_t pairs[count / 2];
         if (output.type == RL_BF16)
             round_values<RL_BF16>(pairs, chunk.values);
@@ -141,18 +145,24 @@ class RowMajorEpilogue {
         return seat.staging + half;
     }
 
-    // As many chunks at a time as the staging memory holds.
-    template <int First = 0>
+    // Chunk by chunk keeps TMA busy where the staging memory holds only two.
     PTX_DEVICE void store_all_held(Corner corner) {
-        constexpr int chunks = ptx::min(Tile::staging_bytes / chunk_bytes, Part::total - First);
-        store.template wait<0>();
-        PTX_UNROLL
-        for (int i = 0; i < chunks; i++)
-            store.write(seat.staging + i * chunk_bytes, &held[held_index(First + i)]);
-        store.template send<chunks>(seat.staging, corner, First);
-        ptx::sync_warp();
-        if constexpr (First + chunks < Part::total)
-            store_all_held<First + chunks>(corner);
+        if constexpr (Tile::overlaps) {
+            PTX_UNROLL
+            for (int i = 0; i < Part::total; i++) {
+                const uint32_t buffer = open_buffer();
+                store.write(buffer, &held[held_index(i)]);
+                store.template send<1>(buffer, corner, i);
+                ptx::sync_warp();
+            }
+        } else {
+            store.template wait<0>();
+            PTX_UNROLL
+            for (int i = 0; i < Part::total; i++)
+                store.write(seat.staging + i * chunk_bytes, &held[held_index(i)]);
+            store.template send<Part::total>(seat.staging, corner, 0);
+            ptx::sync_warp();
+        }
     }
 
     template <int Index>
@@ -185,100 +195,26 @@ class RowMajorEpilogue {
 
     template <rl_type Result, class Register>
     PTX_DEVICE void hold_as(const Work &work, const Sums<Tile, Register> &sums) {
-        if (output.rounding == Rounding::plain)
+        if (!Gelu && output.rounding == Rounding::plain)
             return hold_changed<Result>(sums, [](Part &) {});
         uint16_t bits[across][2];
         PTX_UNROLL
         for (int i = 0; i < across; i++)
-            load_vector(bits[i], work.n + Part::column_of(i));
-        hold_changed<Result>(
-            sums, [&](Part &chunk) { add_vector(chunk.values, bits[chunk.index % across], Result); });
-    }
-
-    PTX_DEVICE void scale_and_add(const Work &work, Part &chunk) const {
-        if (output.rounding == Rounding::affine) {
-            uint16_t bits[2];
-            load_vector(bits, work.n + chunk.column);
-            add_vector(chunk.values, bits, output.type);
-            return;
-        }
-        PTX_UNROLL
-        for (int i = 0; i < count; i++)
-            chunk.values[i] *= output.epilogue.alpha;
-        add_matrix(chunk.values, work.batch, work.m + chunk.row, work.n + chunk.column);
-    }
-
-    // This lane's two of a chunk's columns, or zeros without a C.
-    PTX_DEVICE void load_vector(uint16_t (&bits)[2], int column) const {
-        column += 2 * late_lane_index();
-        const char *const first = output.c.first + 2 * int64_t{column};
-        PTX_UNROLL
-        for (int i = 0; i < 2; i++)
-            bits[i] = output.epilogue.beta != 0 && column + i < output.n
-                          ? ptx::load_read_only<uint16_t>(first + 2 * i)
-                          : 0;
-    }
-
-    PTX_DEVICE void prefetch_vector(const Work &work) const {
-        const int column = work.n + 8 * late_lane_index();
-        if (seat.warp == 0 && column < ptx::min(work.n + Tile::n, output.n))
-            ptx::prefetch_l2(output.c.first + int64_t{column} * (output.type == RL_F32 ? 4 : 2));
-    }
-
-    PTX_DEVICE void prefetch_matrix(const Work &work) const {
-        const int row = work.m + seat.row + late_lane_index() / 16 * 64 + late_lane_index() % 16;
-        if (row >= output.m || late_lane_index() >= 16 * Tile::fragments)
-            return;
-        const int bytes = output.type == RL_F32 ? 4 : 2;
-        const char *const first = output.c.item(work.batch) + (row * output.ld + work.n) * bytes;
-        PTX_NO_UNROLL
-        for (int offset = 0; offset < ptx::min(Tile::n, output.n - work.n) * bytes; offset += 64)
-            ptx::prefetch_l2(first + offset);
-    }
-
-    PTX_DEVICE void add_vector(Values &values, const uint16_t (&bits)[2], rl_type type) const {
-        const float own[2] = {output.epilogue.beta * half_to_float(bits[0], type),
-                              output.epilogue.beta * half_to_float(bits[1], type)};
-        const int source = late_lane_index() % 4;
-        PTX_UNROLL
-        for (int i = 0; i < count / 2; i++) {
-            const float added = ptx::shuffle(own[i % 2], i / 2 * 4 + source);
-            float *const value = &values[i / 2 * 4 + i % 2];
-            value[0] = ptx::fma(output.epilogue.alpha, value[0], added);
-            value[2] = ptx::fma(output.epilogue.alpha, value[2], added);
-        }
-    }
-
-    // Only with pairs aligned. Rows past the end read the last one again, and are dropped later.
-    PTX_DEVICE void add_matrix(Values &values, int batch, int row, int column) const {
-        row += late_lane_index() / 4;
-        column += late_lane_index() % 4 * 2;
-        const char *const item = output.c.item(batch) + 2 * int64_t{column};
-        const char *const rows[2] = {item + 2 * output.ld * ptx::min(row, output.m - 1),
-                                     item + 2 * output.ld * ptx::min(row + 8, output.m - 1)};
-        uint32_t pairs[count / 2];
-        PTX_UNROLL
-        for (int i = 0; i < count / 2; i++)
-            pairs[i] =
-                i / 2 * 8 < output.n - column ? ptx::load_read_only<uint32_t>(rows[i % 2] + i / 2 * 16) : 0;
-        if (output.type == RL_BF16)
-            add_pairs<RL_BF16>(values, pairs);
-        else
-            add_pairs<RL_F16>(values, pairs);
-    }
-
-    template <rl_type Result>
-    PTX_DEVICE void add_pairs(Values &values, const uint32_t *pairs) const {
-        PTX_UNROLL
-        for (int i = 0; i < count; i++) {
-            const uint16_t bits = i % 2 == 0 ? ptx::low_half(pairs[i / 2]) : ptx::high_half(pairs[i / 2]);
-            values[i] = ptx::fma(output.epilogue.beta, half_to_float(bits, Result), values[i]);
-        }
+            addends.load_vector(bits[i], work, Part::column_of(i));
+        hold_changed<Result>(sums, [&](Part &chunk) {
+            addends.add_vector(chunk.values, bits[chunk.index % across], Result);
+            if constexpr (Gelu) {
+                PTX_UNROLL
+                for (int i = 0; i < count; i++)
+                    chunk.values[i] = rl::gelu(chunk.values[i]);
+            }
+        });
     }
 
     const Output &output;
     const Seat &seat;
-    ChunkStore<Tile, is_general || !Tile::overlaps> store;
+    Addends<Tile> addends;
+    ChunkStore<Tile, is_general || !(Tile::overlaps || Tile::swapped)> store;
     Corner held_at = {};
     uint32_t half = 0; // the offset of the buffer last opened
 

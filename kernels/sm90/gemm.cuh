@@ -6,13 +6,16 @@
 
 namespace sm90 {
 
-// Each list is compiled in a file of its own.
-std::vector<GemmTile> lean_f16_tiles();
-std::vector<GemmTile> lean_bf16_tiles();
+struct LeanTiles {
+    std::vector<GemmTile> plain, swapped, gelu;
+};
+
+// Each is compiled in a file of its own.
+LeanTiles lean_f16_tiles();
+LeanTiles lean_bf16_tiles();
 std::vector<GemmTile> general_tiles();
 std::vector<GemmTile> f16_accumulator_tiles();
 
-Demand gemm_demand(rl_call *call);
 int list_gemm(rl_call *call);
 int launch_gemm(rl_call *call);
 

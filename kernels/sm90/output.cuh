@@ -8,8 +8,8 @@
 namespace sm90 {
 
 enum class StorePath : int {
-    boxes, // 16-bit values, packed in registers and stored by TMA
-
+    boxes,   // 16-bit values, packed in registers and stored by TMA
+    lanes,   // the same, stored 16 bytes a lane: more work for the warp, but it ends sooner
     halves,  // the same, stored one by one, since rows are not aligned
     general, // fp32 values through shared memory: any type, activation and C
 };
@@ -105,5 +105,32 @@ struct Output {
                 ptx::store_global(address + j * sizeof(T), values[j]);
     }
 };
+
+struct Destination {
+    const rl_tensor &c, &d;
+    rl_type type;
+    rl_epilogue epilogue;
+    int64_t ld, offset;
+
+    bool adds_matrix() const { return epilogue.beta != 0 && epilogue.bias == RL_BIAS_MATRIX; }
+    // Every row of C and D starts at a multiple of each power of two that divides this.
+    int64_t spacings() const { return ld | offset | d.batch_stride | (adds_matrix() ? c.batch_stride : 0); }
+};
+
+// All that finish_quad needs.
+inline Output general_output(const Destination &destination, int64_t m, int64_t n) {
+    Output output = {};
+    output.c = rl::batched(destination.c, destination.type);
+    output.d = rl::batched(destination.d, destination.type);
+    output.ld = destination.ld;
+    output.m = static_cast<int>(m);
+    output.n = static_cast<int>(n);
+    output.epilogue = destination.epilogue;
+    output.type = destination.type;
+    output.path = StorePath::general;
+    output.rounding = Rounding::general;
+    output.quads_aligned = destination.spacings() % 4 == 0;
+    return output;
+}
 
 } // namespace sm90

@@ -10,6 +10,20 @@ int log2_of(int power_of_two) {
     return __builtin_ctz(static_cast<unsigned>(power_of_two));
 }
 
+// TMA is slow to fill rows with zeros, so the last tiles move back over their neighbours. Both store the same
+// bits there, unless stream-K cuts their sums in different places. Large tiles hide the filling, and zeros
+// draw less power.
+bool moves_last_tiles_back(const Plan &plan) {
+    const Choice &choice = plan.choice;
+    return plan.product.tiles_may_overlap && choice.reduction != Reduction::stream &&
+           choice.tile.m * choice.tile.n < 128 * 128;
+}
+
+// Of a tile that reaches the end and begins on a 16-byte boundary.
+int last_start(int64_t extent, int tile) {
+    return static_cast<int>(rl::round_up<int64_t>(std::max<int64_t>(extent - tile, 0), 8));
+}
+
 // Without k there is no operand to describe: every box lies outside a small tensor, so it reads as zeros.
 int make_zero_loader(rl_call *call, BoxLoader &loader) {
     loader.items = {static_cast<char *>(call->scratch), 0, nullptr};
@@ -80,12 +94,19 @@ Schedule Plan::schedule() const {
     schedule.reduction = choice.reduction;
     schedule.slices = rl::Divisor(choice.slices);
     schedule.slice_steps = rl::EvenCut(product.steps(), choice.slices);
+    // Without clusters, neighbouring blocks share a GPC, whose requests for one line merge.
+    schedule.slices_first = choice.slices == 1 || choice.cluster_size() > 1;
+    schedule.fast_count = rl::Divisor(schedule.slices_first ? choice.slices : patches());
     schedule.batch_patches = rl::Divisor(rows * columns);
     schedule.band_patches = rl::Divisor(band_rows * columns);
     schedule.band_rows = rl::Divisor(band_rows);
     schedule.last_band_rows = rl::Divisor(std::max<int64_t>(rows % band_rows, 1));
     schedule.whole_bands = static_cast<int>(rows / band_rows);
     schedule.columns = static_cast<int>(columns);
+    if (moves_last_tiles_back(*this)) {
+        schedule.last_m = last_start(product.m, choice.tile.m);
+        schedule.last_n = last_start(product.n, choice.tile.n);
+    }
     schedule.stream_teams = choice.stream_teams;
     if (choice.stream_teams > 0)
         schedule.stream_steps = rl::EvenCut(choice.stream_patches * product.steps(), choice.stream_teams);
@@ -119,7 +140,7 @@ BoxLoader Plan::loader_shape(Side side) const {
         loader.slabs = rl::divide_up(extent, 64);
         loader.part_rows = step_k / parts;
     } else {
-        loader.part_rows = rl::round_up(rl::divide_up(extent, parts), 8);
+        loader.part_rows = parts == 1 ? extent : rl::round_up(rl::divide_up(extent, parts), 8);
     }
     loader.bytes = std::max(loader.slabs, 1) * parts * loader.part_rows * row_bytes;
     for (int part = 0; part < parts; part++)
@@ -142,8 +163,9 @@ HeadStart Plan::head_start(Side side, const rl::Batched &items, int64_t stored_r
     const int64_t pieces = by_slices ? choice.slices : rl::divide_up(started, patch_rows() * patch_columns());
     const int64_t budget = int64_t{choice.teams} * choice.team_size() * head_start_threads;
     const int64_t step_lines = transposed ? rl::divide_up<int64_t>(covered, 64) * step_k : covered;
-    const int64_t steps = std::clamp<int64_t>(
-        budget / (pieces * step_lines), 1, std::min<int64_t>(product.steps() / choice.slices, choice.stages));
+    const int64_t affordable = std::max<int64_t>(budget / (pieces * step_lines), 1),
+                  all = product.steps() / choice.slices;
+    const int64_t steps = affordable >= all ? all : std::min<int64_t>(affordable, choice.stages);
 
     HeadStart start;
     start.base = items.first;
@@ -175,31 +197,19 @@ int Plan::make_loader(rl_call *call, Side side, const rl::Batched &items, int64_
 
 int Plan::make_output(rl_call *call, const Destination &destination, Output &output) const {
     const rl_epilogue &epilogue = destination.epilogue;
-    const bool adds_matrix = epilogue.beta != 0 && epilogue.bias == RL_BIAS_MATRIX;
-    const int64_t spacings = destination.ld | destination.offset | destination.d.batch_stride |
-                             (adds_matrix ? destination.c.batch_stride : 0);
-    output = {};
-    output.c = rl::batched(destination.c, destination.type);
-    output.d = rl::batched(destination.d, destination.type);
-    output.ld = destination.ld;
-    output.m = static_cast<int>(product.m);
-    output.n = static_cast<int>(product.n);
-    output.epilogue = epilogue;
-    output.type = destination.type;
-    output.quads_aligned = spacings % 4 == 0;
-
-    if (destination.type == RL_F32 || epilogue.act == RL_ACT_GELU ||
-        (adds_matrix && (spacings | product.n) % 2 != 0))
-        output.path = StorePath::general;
-    else if ((spacings | product.n) % 8 != 0)
-        output.path = StorePath::halves;
-
-    output.rounding = output.path == StorePath::general || adds_matrix ? Rounding::general
-                      : epilogue.alpha != 1 || epilogue.beta != 0      ? Rounding::affine
-                                                                       : Rounding::plain;
+    const Product stored = product.as_seen_by(choice.tile); // swapping twice changes nothing
+    const int64_t spacings = destination.spacings() | stored.n;
+    output = general_output(destination, product.m, product.n);
+    if (destination.type == RL_F32 || (epilogue.act == RL_ACT_GELU && !choice.tile.is_lean) ||
+        (destination.adds_matrix() && spacings % 2 != 0))
+        return 0;
+    const bool is_one_wave = !choice.tile.overlaps && items() <= choice.teams && choice.stream_teams == 0;
+    output.path = spacings % 8 != 0 ? StorePath::halves : is_one_wave ? StorePath::lanes : StorePath::boxes;
+    if (!destination.adds_matrix())
+        output.rounding = epilogue.alpha != 1 || epilogue.beta != 0 ? Rounding::affine : Rounding::plain;
     if (output.path != StorePath::boxes)
         return 0;
-    ptx::TensorShape shape = matrix_shape({output.d, product.batch, product.m, product.n, 2 * output.ld}, 16);
+    ptx::TensorShape shape = matrix_shape({output.d, product.batch, stored.m, stored.n, 2 * output.ld}, 16);
     if (choice.tile.n == 32) {
         shape.box[0] = 32;
         shape.swizzle = ptx::Swizzle::bytes64;

@@ -6,6 +6,8 @@
 #include "sm90/output.cuh"
 #include "sm90/reduce_kernel.cuh"
 
+#include <utility>
+
 namespace sm90 {
 
 constexpr unsigned bit_of(Reduction reduction) {
@@ -15,15 +17,15 @@ constexpr unsigned bit_of(Reduction reduction) {
 struct TileShape {
     int m, n;
     int warps, threads, stages_offset;
-    bool pingpong, overlaps;
+    bool pingpong, overlaps, swapped;
     bool is_lean = false;
     unsigned reductions = ~0U; // that its kernel is to be used for
 };
 
 template <class Tile>
 constexpr TileShape shape_of() {
-    return {Tile::m,        Tile::n,       Tile::warps, Tile::threads, Tile::stages_offset,
-            Tile::pingpong, Tile::overlaps};
+    return {Tile::m,        Tile::n,        Tile::warps,  Tile::threads, Tile::stages_offset,
+            Tile::pingpong, Tile::overlaps, Tile::swapped};
 }
 
 // Any operation, as the GEMM that the mainloop sees.
@@ -31,9 +33,19 @@ struct Product {
     int64_t m, n, k, batch;
     bool a_transposed, b_transposed; // k is not contiguous
     int result_bytes;                // of one element
+    bool has_gelu = false;
+    bool tiles_may_overlap = false;
 
     // An empty sum still takes a step, of zeros.
     int64_t steps() const { return k == 0 ? 1 : rl::divide_up<int64_t>(k, step_k); }
+    Product as_seen_by(const TileShape &tile) const {
+        Product seen = *this;
+        if (tile.swapped) {
+            std::swap(seen.m, seen.n);
+            std::swap(seen.a_transposed, seen.b_transposed);
+        }
+        return seen;
+    }
 };
 
 // One way to run a product. It travels in rl_candidate::data.
@@ -56,16 +68,8 @@ struct Choice {
     int cluster_size() const { return reduction == Reduction::cluster ? slices : team_size(); }
 };
 
-// A row-major result of the product's size.
-struct Destination {
-    const rl_tensor &c, &d;
-    rl_type type;
-    rl_epilogue epilogue;
-    int64_t ld, offset;
-};
-
 struct Plan {
-    Product product;
+    Product product; // as the tile sees it
     Choice choice;
 
     int64_t patch_rows() const { return rl::divide_up<int64_t>(product.m, choice.tile.m * choice.team_m); }

@@ -35,10 +35,13 @@ struct Schedule {
     Reduction reduction;
     rl::Divisor slices;
     rl::EvenCut slice_steps;
+    bool slices_first;      // neighbouring items are slices of one patch, and not patches of one slice
+    rl::Divisor fast_count; // of whichever comes first
 
     // Patches go down a band of rows and then across, so that those in flight share operands in L2.
     rl::Divisor batch_patches, band_patches, band_rows, last_band_rows;
     int whole_bands, columns;
+    int last_m = INT32_MAX, last_n = INT32_MAX; // where a tile may begin
 
     int stream_teams;
     rl::EvenCut stream_steps;
@@ -57,8 +60,8 @@ struct Schedule {
         const int row = band * band_rows.value + down;
         const int column = band % 2 == 0 ? across : columns - 1 - across;
         work.batch = batch;
-        work.m = ((row << team_m_log2) + (member & ((1 << team_m_log2) - 1))) * tile_m;
-        work.n = ((column << team_n_log2) + (member >> team_m_log2)) * tile_n;
+        work.m = ptx::min(((row << team_m_log2) + (member & ((1 << team_m_log2) - 1))) * tile_m, last_m);
+        work.n = ptx::min(((column << team_n_log2) + (member >> team_m_log2)) * tile_n, last_n);
     }
 };
 
@@ -97,11 +100,12 @@ class WorkQueue {
 
   private:
     PTX_DEVICE void next_slice(Work &work) {
-        const auto [quotient, slice] = schedule.slices.divide(item);
-        patch = quotient;
+        const auto [slow, fast] = schedule.fast_count.divide(item);
+        patch = schedule.slices_first ? slow : fast;
+        const int slice = schedule.slices_first ? fast : slow;
         work.k_begin = schedule.slice_steps.begin(slice);
         work.k_end = schedule.slice_steps.begin(slice + 1);
-        work.slot = item;
+        work.slot = patch * schedule.slices.value + slice;
         const bool is_last = slice == schedule.slices.value - 1 && schedule.reduction != Reduction::global;
         work.finishes = is_last || schedule.reduction == Reduction::cluster;
         work.gathers = schedule.reduction == Reduction::serial ? slice > 0 : is_last ? slice : 0;

@@ -29,9 +29,10 @@ class Search {
 
     void add_tile(int index) {
         static constexpr int teams[][2] = {{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 1}, {1, 4}};
+        const TileShape &tile = demand.tiles[static_cast<size_t>(index)];
         for (const auto &[team_m, team_n] : teams) {
-            Plan plan = {product, {index, demand.tiles[static_cast<size_t>(index)], team_m, team_n}};
-            if (team_fits(plan.choice) && fill_ring(plan))
+            Plan plan = {product.as_seen_by(tile), {index, tile, team_m, team_n}};
+            if (team_fits(plan) && fill_ring(plan))
                 add_splits(plan);
         }
     }
@@ -42,14 +43,15 @@ class Search {
     const Product &product;
     std::map<std::pair<int, int>, int> residents;
 
-    bool team_fits(const Choice &choice) const {
+    bool team_fits(const Plan &plan) const {
+        const Choice &choice = plan.choice;
         if (choice.team_size() == 1)
             return true;
         if (choice.tile.n % (8 * choice.team_m) != 0) // each block fetches whole groups of 8 rows
             return false;
         return demand.multicasts && choice.team_size() <= demand.largest_team &&
-               product.m > (choice.team_m - 1) * choice.tile.m &&
-               product.n > (choice.team_n - 1) * choice.tile.n;
+               plan.product.m > (choice.team_m - 1) * choice.tile.m &&
+               plan.product.n > (choice.team_n - 1) * choice.tile.n;
     }
 
     bool fill_ring(Plan &plan) const {
@@ -176,6 +178,20 @@ class Search {
         return needed <= allowed;
     }
 
+    // Low bands give the blocks of a GPC the fewest rows to read. Operands that L2 cannot hold need a square
+    // wave.
+    int band_rows_of(const Plan &plan) const {
+        const Choice &choice = plan.choice;
+        const int low = choice.tile.m >= 2 * choice.tile.n ? 2 : 4;
+        const double operands =
+            2 * static_cast<double>(product.m + product.n) * static_cast<double>(product.k);
+        const bool reads_once = operands <= 0.8 * static_cast<double>(call->device->l2_bytes) ||
+                                plan.patches() <= choice.teams || 8 * plan.patch_columns() <= choice.teams;
+        return choice.cluster_size() == 1 && reads_once
+                   ? low
+                   : std::max(1, band_height / (choice.tile.m * choice.team_m));
+    }
+
     void keep(Plan plan, int wave) {
         if ((plan.choice.tile.reductions & bit_of(plan.choice.reduction)) == 0)
             return;
@@ -188,7 +204,7 @@ class Search {
             while (choice.stages > 4 &&
                    plan.shared_bytes() + 20 * 1024 > call->device->shared_bytes_per_block)
                 choice.stages--;
-        choice.band_rows = std::max(1, band_height / (choice.tile.m * choice.team_m));
+        choice.band_rows = band_rows_of(plan);
         options.push_back({choice, predict_seconds(*call->device, plan)});
     }
 };
@@ -224,14 +240,18 @@ std::vector<Option> find_options(rl_call *call, const Demand &demand) {
 }
 
 rl_candidate describe(const Demand &demand, const Choice &choice) {
-    const Plan plan = {demand.product, choice};
     const TileShape &tile = choice.tile;
+    const Plan plan = {demand.product.as_seen_by(tile), choice};
+    rl_candidate candidate = {};
+    // Names and reports speak of the result's rows and columns.
+    candidate.tile_m = tile.swapped ? tile.n : tile.m;
+    candidate.tile_n = tile.swapped ? tile.m : tile.n;
+    const int team_rows = tile.swapped ? choice.team_n : choice.team_m;
     char team[32] = "";
     if (choice.team_size() > 1)
-        snprintf(team, sizeof team, "_%dx%d", choice.team_m, choice.team_n);
-    rl_candidate candidate = {};
-    snprintf(candidate.name, sizeof candidate.name, "%dx%d%s%.8s%s", tile.m, tile.n,
-             tile.pingpong ? "_pingpong" : "", team, name_suffix(choice));
+        snprintf(team, sizeof team, "_%dx%d", team_rows, choice.team_size() / team_rows);
+    snprintf(candidate.name, sizeof candidate.name, "%dx%d%s%s%.8s%s", candidate.tile_m, candidate.tile_n,
+             tile.swapped ? "_swapped" : "", tile.pingpong ? "_pingpong" : "", team, name_suffix(choice));
     snprintf(candidate.notes, sizeof candidate.notes, "%d blocks, %d stages",
              choice.teams * choice.team_size(), choice.stages);
     const bool streams = choice.reduction == Reduction::stream;
@@ -242,19 +262,13 @@ rl_candidate describe(const Demand &demand, const Choice &choice) {
                                                                    : RL_SPLIT_PARALLEL;
     candidate.instruction = RL_INSTRUCTION_WGMMA;
     candidate.scratch_bytes = demand.own_scratch_bytes + plan.scratch_bytes();
-    candidate.tile_m = tile.m;
-    candidate.tile_n = tile.n;
     candidate.tile_k = step_k;
     static_assert(sizeof choice <= sizeof candidate.data, "a Choice must fit in a candidate");
     memcpy(candidate.data, &choice, sizeof choice);
     return candidate;
 }
 
-int offer_candidates(rl_call *call, const Demand &demand) {
-    const std::vector<Option> options = find_options(call, demand);
-    if (options.empty())
-        return -1;
-    call->message[0] = '\0';
+void offer_options(rl_call *call, const Demand &demand, const std::vector<Option> &options) {
     std::vector<int> offered(demand.tiles.size());
     size_t total = 0;
     for (const Option &option : options) {
@@ -266,7 +280,6 @@ int offer_candidates(rl_call *call, const Demand &demand) {
         count++;
         total++;
     }
-    return 0;
 }
 
 Choice choice_of(const rl_candidate &candidate) {

@@ -29,8 +29,8 @@ std::vector<Option> find_options(rl_call *call, const Demand &demand);
 
 rl_candidate describe(const Demand &demand, const Choice &choice);
 
-// Offers the candidates, or declines with the reason.
-int offer_candidates(rl_call *call, const Demand &demand);
+// Offers those that are worth timing.
+void offer_options(rl_call *call, const Demand &demand, const std::vector<Option> &options);
 
 Choice choice_of(const rl_candidate &candidate);
 

@@ -10,8 +10,10 @@ constexpr int row_bytes = 2 * step_k;      // the width of the swizzle
 constexpr int slab_bytes = 64 * row_bytes; // 64 rows of an operand, in either orientation
 constexpr int max_stages = 32;
 constexpr int barrier_bytes = 1024;
-constexpr int consumers_barrier = 1, start_barrier = 2; // named barriers
 constexpr int chunk_bytes = 16 * row_bytes;
+
+// Named barriers. Staging has one for each warpgroup.
+constexpr int consumers_barrier = 1, start_barrier = 2, lead_barrier = 3, first_staging_barrier = 4;
 
 // Each of `Consumers` warpgroups holds `Fragments` accumulators of 64 x N. They share one tile, or with
 // `Pingpong` take turns on tiles of their own, so that one multiplies while the other stores.
@@ -19,7 +21,7 @@ template <int Consumers, int Fragments, int N, bool Pingpong = false>
 struct Tile {
     static_assert(!Pingpong || Consumers == 2, "ping-pong takes two consumers");
     static constexpr int consumers = Consumers, fragments = Fragments;
-    static constexpr bool pingpong = Pingpong;
+    static constexpr bool pingpong = Pingpong, swapped = false;
     static constexpr int warps = 4 * (Pingpong ? 1 : Consumers); // that work on one tile
     static constexpr int m = 16 * warps * Fragments, n = N;
     static constexpr int threads = 128 * (Consumers + 1);
@@ -35,6 +37,13 @@ struct Tile {
     static constexpr bool moves_registers = Consumers >= 2 && Fragments * N >= 128;
     static constexpr int producer_registers = Consumers == 2 ? 40 : 32,
                          consumer_registers = Consumers == 2 ? 232 : 160;
+};
+
+// A tile of the transposed product, B'A', which is turned back as it is stored. So it is the result's rows
+// that come in multiples of 16, and its columns in multiples of 64.
+template <class Plain>
+struct Swapped : Plain {
+    static constexpr bool swapped = true;
 };
 
 // A consumer warp's place in its block and its tile.

@@ -1,5 +1,5 @@
 #include "sm90/gemm.cuh"
 
-std::vector<sm90::GemmTile> sm90::lean_bf16_tiles() {
-    return lean_kernels<RL_BF16>();
+sm90::LeanTiles sm90::lean_bf16_tiles() {
+    return {plain_kernels<RL_BF16>(), swapped_kernels<RL_BF16>(), gelu_kernels<RL_BF16>()};
 }

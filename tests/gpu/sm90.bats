@@ -20,12 +20,19 @@ expect_right() {
     expect_equal "$(ridgeline query --no-header "SELECT count(*) FROM latest WHERE status != 'ok'")" 0
 }
 
-# expect_clean TOOL CASE...
+# expect_clean TOOL CONFIG CASE...
 expect_clean() {
     need_command compute-sanitizer
     run compute-sanitizer --tool "$1" --target-processes all --error-exitcode 9 --kernel-name kns=sm90_ \
-        ridgeline run "${OPTIONS[@]}" "${@:2}"
+        ridgeline run "${OPTIONS[@]}" --config "$2" "${@:3}"
     expect_status 0
+}
+
+# expect_clean_in_every_design TOOL
+expect_clean_in_every_design() {
+    expect_clean "$1" '*x*' 'gemm m=72 n=136 k=200' 'gemm m=48 n=40 k=1000 split_k=3 split_mode=serial,parallel'
+    expect_clean "$1" 160x128_swapped 'gemm m=203 n=136 k=520 split_k=1'
+    expect_clean "$1" 128x256 'gemm m=136 n=264 k=520 split_k=1'
 }
 
 @test "sm90 is right on the small edge cases with every candidate" {
@@ -41,7 +48,7 @@ expect_clean() {
 @test "sm90 is right over several waves, in every layout and type" {
     expect_right --all-configs 'gemm m=2504 n=3000 k=520 layout=nt,nn,tn,tt' \
         'gemm m=2504 n=3000 k=136 type=bf16 beta=1 bias=vector act=relu' 'gemm m=2501 n=3001 k=64' \
-        'gemm m=2504 n=3000 k=520 acc=f16'
+        'gemm m=2504 n=3000 k=520 acc=f16' 'gemm m=2501 n=3000 k=1096 layout=nn beta=1 bias=vector'
 }
 
 @test "sm90 is right with every kind of epilogue" {
@@ -67,14 +74,16 @@ expect_clean() {
 }
 
 @test "sm90 is clean under memcheck" {
-    expect_clean memcheck 'gemm m=130 n=67 k=101 layout=nn,tt beta=1' 'gemm m=72 n=136 k=200 batch=3' \
+    expect_clean memcheck '*x*' 'gemm m=130 n=67 k=101 layout=nn,tt beta=1' 'gemm m=72 n=136 k=200 batch=3' \
         'gemm m=48 n=40 k=1000 split_k=3 split_mode=serial,parallel,stream'
+    expect_clean memcheck 80x128_swapped 'gemm m=203 n=136 k=200 beta=1 bias=vector'
+    expect_clean memcheck tiny 'gemm m=3 n=67 k=37 layout=nt,tn beta=1 batch=3'
 }
 
 @test "sm90 is clean under racecheck" {
-    expect_clean racecheck 'gemm m=72 n=136 k=200' 'gemm m=48 n=40 k=1000 split_k=3 split_mode=serial,parallel'
+    expect_clean_in_every_design racecheck
 }
 
 @test "sm90 is clean under synccheck" {
-    expect_clean synccheck 'gemm m=72 n=136 k=200' 'gemm m=48 n=40 k=1000 split_k=3 split_mode=serial,parallel'
+    expect_clean_in_every_design synccheck
 }

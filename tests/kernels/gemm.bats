@@ -15,3 +15,15 @@ load emulated
         'gemm m=40,136 n=40,136 k=520 batch=5,9'
     expect_nothing_untested targets/gemm
 }
+
+@test "sm90's edge tiles are right with a bias, swapped or not, and with GELU" {
+    expect_right --kernel sm90 --all-configs 'gemm m=171 n=136 k=72 layout=nn alpha=2 beta=1 bias=vector act=relu,gelu'
+    [ "$(rows 'count(*)' "config LIKE '%swapped%' AND status = 'ok'")" -gt 0 ]
+}
+
+@test "sm90's tiny kernel takes any layout, alignment and epilogue without a copy" {
+    expect_right --kernel sm90 --config tiny \
+        'gemm m=3 n=13 k=0,1,37 layout=nt,nn,tn,tt offset=1 batch=2 batching=pointers beta=1' \
+        'gemm m=2 n=6 k=150 type=f16,bf16 out=f32 beta=1 bias=vector act=gelu'
+    expect_equal "$(rows 'DISTINCT config, status, workspace_bytes' 1)" $'tiny\tok\t0'
+}

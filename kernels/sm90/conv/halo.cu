@@ -15,7 +15,7 @@ constexpr int64_t longest_span = 64; // keeps boxes within the limits of TMA
 constexpr char halo_prefix[] = "halo_";
 
 // In SM cycles at the highest clock, on the scale of GEMM's cost model. From cold runs on an H200.
-constexpr double launch_cycles = 16000, ending_cycles = 600;
+constexpr double launch_cycles = 14700, ending_cycles = 600;
 constexpr double tensor_slowdown = 1.13, converting_slowdown = 1.27; // the clock drops under load
 constexpr double cycles_a_piece_byte = 0.45;                         // to convert a whole halo
 constexpr double split_sector_cycles = 6000; // to store a patch of fp32 whose boxes end inside sectors
