@@ -80,6 +80,6 @@ barrier_after() {
 }
 
 @test "sm90 fails without the bounds of its tensor maps" {
-    use_mutant sm90 'gemm m=40 n=40 k=64 split_k=1'
+    use_mutant sm90 'gemm m=40 n=40 k=72 split_k=1'
     expect_caught tensor_bounds 'out of bounds: reads [0-9]+ bytes at byte [0-9]+ of [AB]'
 }
