@@ -80,6 +80,7 @@ barrier_after() {
 }
 
 @test "sm90 fails without the bounds of its tensor maps" {
-    use_mutant sm90 'gemm m=40 n=40 k=72 split_k=1'
+    # Tiles begin at multiples of 8 rows, so 36 makes the last one reach past the end.
+    use_mutant sm90 'gemm m=36 n=36 k=72 split_k=1'
     expect_caught tensor_bounds 'out of bounds: reads [0-9]+ bytes at byte [0-9]+ of [AB]'
 }
