@@ -76,6 +76,15 @@ FPROPS=(
     expect_right cudnn "${FPROPS[@]}" 'conv n=2 c=16 h=9 w=9 k=24 r=3 s=3 stride=2 pass=dgrad,wgrad layout=nhwc,nchw'
 }
 
+@test "cudnn's Winograd and FFT engines are not held to be exact" {
+    need_plugin cuda/cudnn
+    ridgeline run 'conv n=8 c=64 h=56 w=56 k=64 r=3 s=3 pad=1 type=f32 pass=fprop,dgrad,wgrad layout=nhwc,nchw' \
+        --kernel cudnn --all-configs --no-baselines --time-cap 0.01 --no-report
+    local transforms="(function LIKE '%winograd%' OR function LIKE '%fft%')"
+    expect_equal "$(count "$transforms AND case_key LIKE '%wgrad%' AND status = 'ok'")" 2
+    expect_equal "$(count "$transforms AND NOT transform")" 0
+}
+
 @test "im2col computes fprop" {
     expect_right im2col "${FPROPS[@]}"
 }

@@ -176,6 +176,13 @@ static bool is_known(const catalog *self, const engine_config *config) {
     return false;
 }
 
+/* cuDNN 9 does not declare its Winograd wgrad, which would then be thrown out for being inexact. */
+static void add_missing_notes(const graph_spec *spec, engine *of) {
+    enum { WINOGRAD_WGRAD_ENGINE = 17 };
+    if (spec->conv.pass == RL_WGRAD && of->config.index == WINOGRAD_WGRAD_ENGINE)
+        of->notes |= 1U << CUDNN_NUMERICAL_NOTE_WINOGRAD;
+}
+
 static void ask_heuristic(catalog *self, cudnnBackendHeurMode_t mode) {
     builder with = {0};
     descriptor heuristic = builder_create(&with, CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR), results[MOST_ENGINES];
@@ -192,8 +199,10 @@ static void ask_heuristic(catalog *self, cudnnBackendHeurMode_t mode) {
                                                     CUDNN_TYPE_BACKEND_DESCRIPTOR, count, results);
     for (int64_t i = 0; i < filled && i < count && self->engine_count < MOST_ENGINES; i++) {
         engine *next = &self->engines[self->engine_count];
-        if (read_engine(results[i], next) && !is_known(self, &next->config))
-            self->engine_count++;
+        if (!read_engine(results[i], next) || is_known(self, &next->config))
+            continue;
+        add_missing_notes(&self->spec, next);
+        self->engine_count++;
     }
     builder_destroy(&with);
 }
