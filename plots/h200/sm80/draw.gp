@@ -1,0 +1,17 @@
+# Draws every figure as SVG and as PNG. In this folder: gnuplot draw.gp
+png = strstrt(GPVAL_TERMINALS, 'pngcairo') ? 'pngcairo fontscale 0.75' : 'png'
+reset; set terminal svg size 1000,600 font 'DejaVu Sans,12' background 'white'; set output 'speedup.svg'; load 'speedup.gp'
+reset; set terminal @png size 1000,600 font 'DejaVu Sans,12' background 'white'; set output 'speedup.png'; load 'speedup.gp'
+reset; set terminal svg size 1000,600 font 'DejaVu Sans,12' background 'white'; set output 'roofline.svg'; load 'roofline.gp'
+reset; set terminal @png size 1000,600 font 'DejaVu Sans,12' background 'white'; set output 'roofline.png'; load 'roofline.gp'
+reset; set terminal svg size 1000,480 font 'DejaVu Sans,12' background 'white'; set output 'error.svg'; load 'error.gp'
+reset; set terminal @png size 1000,480 font 'DejaVu Sans,12' background 'white'; set output 'error.png'; load 'error.gp'
+reset; set terminal svg size 1000,480 font 'DejaVu Sans,12' background 'white'; set output 'accumulation.svg'; load 'accumulation.gp'
+reset; set terminal @png size 1000,480 font 'DejaVu Sans,12' background 'white'; set output 'accumulation.png'; load 'accumulation.gp'
+reset; set terminal svg size 1000,420 font 'DejaVu Sans,12' background 'white'; set output 'split-gemm-1.svg'; load 'split-gemm-1.gp'
+reset; set terminal @png size 1000,420 font 'DejaVu Sans,12' background 'white'; set output 'split-gemm-1.png'; load 'split-gemm-1.gp'
+reset; set terminal svg size 1000,420 font 'DejaVu Sans,12' background 'white'; set output 'split-gemm-2.svg'; load 'split-gemm-2.gp'
+reset; set terminal @png size 1000,420 font 'DejaVu Sans,12' background 'white'; set output 'split-gemm-2.png'; load 'split-gemm-2.gp'
+reset; set terminal svg size 1000,480 font 'DejaVu Sans,12' background 'white'; set output 'fusion.svg'; load 'fusion.gp'
+reset; set terminal @png size 1000,480 font 'DejaVu Sans,12' background 'white'; set output 'fusion.png'; load 'fusion.gp'
+unset output
