@@ -29,15 +29,33 @@ extern "C" {
 
 /* ---- The problem: one field per case key, defaults resolved ---- */
 
-typedef enum { RL_OP_GEMM, RL_OP_CONV, RL_OP_B2B } rl_op;
-typedef enum { RL_F16, RL_BF16, RL_F32, RL_TF32 /* only as `mul` */ } rl_type;
+typedef enum { RL_OP_GEMM, RL_OP_CONV, RL_OP_B2B, RL_OP_GROUPED } rl_op;
+typedef enum {
+    RL_F16,
+    RL_BF16,
+    RL_F32,
+    RL_TF32, /* only as `mul` */
+    RL_E4M3,
+    RL_E5M2,
+    RL_I8,
+    RL_I4, /* only as `b_type`: 0 to 15, two to a byte, the first in the low bits */
+    RL_I32,
+    RL_FAST, /* only as `acc`: sums of fp8 products that stay in the tensor cores' narrow accumulator */
+} rl_type;
 typedef enum { RL_LAYOUT_NT, RL_LAYOUT_NN, RL_LAYOUT_TN, RL_LAYOUT_TT } rl_layout;
 typedef enum { RL_BATCH_STRIDED, RL_BATCH_POINTERS } rl_batching;
 typedef enum { RL_BIAS_MATRIX, RL_BIAS_VECTOR } rl_bias;
-typedef enum { RL_ACT_NONE, RL_ACT_RELU, RL_ACT_GELU /* the tanh form */ } rl_act;
+typedef enum { RL_ACT_NONE, RL_ACT_RELU, RL_ACT_GELU /* the tanh form */, RL_ACT_SILU } rl_act;
 typedef enum { RL_SPLIT_AUTO, RL_SPLIT_SERIAL, RL_SPLIT_PARALLEL, RL_SPLIT_STREAM } rl_split_mode;
 typedef enum { RL_FPROP, RL_DGRAD, RL_WGRAD } rl_pass;
 typedef enum { RL_NHWC, RL_NCHW } rl_conv_layout;
+typedef enum { RL_SHARED_NONE, RL_SHARED_A, RL_SHARED_B } rl_shared;
+typedef enum { RL_SCALE_NONE, RL_SCALE_TENSOR, RL_SCALE_ROW, RL_SCALE_BLOCK } rl_scale;
+typedef enum { RL_ZERO_POINTS_NO, RL_ZERO_POINTS_YES } rl_zero_points;
+typedef enum { RL_RAGGED_M, RL_RAGGED_K } rl_ragged;
+typedef enum { RL_SPREAD_EVEN, RL_SPREAD_RANDOM, RL_SPREAD_SKEWED } rl_spread;
+
+enum { RL_SCALE_BLOCK_SIZE = 128, RL_DEFAULT_ZERO_POINT = 8 };
 
 /* result = act(alpha * sum + beta * C). With beta = 0, C holds NaN and must not reach the result. */
 typedef struct {
@@ -61,7 +79,40 @@ typedef struct {
     rl_batching batching;
     rl_epilogue epilogue;
     rl_split split;
+    rl_shared shared; /* the operand, with its scales, that serves every batch item */
+
+    /* If set, B has 2n columns, B0 then B1, and D = gate(alpha A B0) * (alpha A B1), without C or `act`. */
+    rl_act gate;
+
+    /* An 8-bit element stands for its value times its fp32 scale, in `a_scale` or `b_scale`:
+     *
+     *               A's scales                                     B's scales
+     *     tensor    one                                            one
+     *     row       one for each row                               one for each column
+     *     block     one for each 1 x 128, stored with m adjacent   one for each 128 x 128, stored as B is
+     *               and padded to a multiple of 4
+     *
+     * An RL_I4 element q stands for (q - zero) * scale. Each column has a scale of `type` and a zero point of
+     * RL_I8 for every `group_size` of k; both are stored with n adjacent. Its rows start on whole bytes. */
+    rl_type b_type;
+    rl_scale scale;
+    int64_t group_size;
+    rl_zero_points zero_points; /* without them, zero is RL_DEFAULT_ZERO_POINT */
 } rl_gemm;
+
+/* A GEMM cut into groups along m or k. Group g spans offsets[g] to offsets[g + 1] of that axis, and may be
+ * empty. The call's `offsets` are groups + 1 values of int32_t, from 0 to the whole size; any launch may find
+ * new ones.
+ *
+ *     ragged m    A, C and D are whole. Each group has its own B, as a batch item has.
+ *     ragged k    A and B are whole. Each group has its own C and D. */
+typedef struct {
+    rl_gemm gemm; /* the whole sizes, with a batch of 1; rl_problem's `gemm` is the same memory */
+    int64_t groups;
+    rl_ragged ragged;
+    rl_spread spread;  /* how the harness chooses the offsets */
+    int64_t size_list; /* the harness's own: it stands for the case's `sizes` */
+} rl_grouped;
 
 /* Cross-correlation of x (n, c, h, w) with a filter (k, c / groups, r, s) giving y (n, k, p, q).
  * All are dense, in that order under RL_NCHW and with the second dimension last under RL_NHWC.
@@ -80,6 +131,11 @@ typedef struct {
     rl_type filter_type;
     rl_epilogue epilogue;
     rl_split split;
+
+    /* A third axis, outside h: x has d planes, the filter t and y z. All three are 1 in two dimensions. */
+    int64_t d, t, z, pad_d, stride_d, dilation_d;
+    int64_t pad_h_end, pad_w_end,
+        pad_d_end; /* after the last element; pad_h and so on are before the first */
 } rl_conv;
 
 /* D0 = epilogue0(A B0), rounded to `type`; D = epilogue1(D0 B1). All are dense and row-major, with
@@ -99,20 +155,39 @@ typedef struct {
         rl_gemm gemm;
         rl_conv conv;
         rl_b2b b2b;
+        rl_grouped grouped;
     };
 } rl_problem;
 
 /* 0 for a type that this header does not know. */
-static inline size_t rl_type_bytes(rl_type type) {
+static inline size_t rl_type_bits(rl_type type) {
     switch (type) {
+    case RL_I4:
+        return 4;
+    case RL_E4M3:
+    case RL_E5M2:
+    case RL_I8:
+        return 8;
     case RL_F16:
     case RL_BF16:
-        return 2;
+        return 16;
     case RL_F32:
     case RL_TF32:
-        return 4;
+    case RL_I32:
+    case RL_FAST:
+        return 32;
     }
     return 0;
+}
+
+/* 0 for RL_I4 too. */
+static inline size_t rl_type_bytes(rl_type type) {
+    return rl_type_bits(type) / 8;
+}
+
+/* Of B. */
+static inline int64_t rl_b_columns(const rl_gemm *gemm) {
+    return gemm->gate == RL_ACT_NONE ? gemm->n : 2 * gemm->n;
 }
 
 static inline bool rl_a_transposed(rl_layout layout) {
@@ -151,6 +226,8 @@ typedef enum {
     RL_TENSOR_ADDEND, /* the C of an epilogue */
     RL_TENSOR_RESULT,
     RL_TENSOR_SCALE,
+    RL_TENSOR_ZERO_POINT,
+    RL_TENSOR_OFFSETS,
 } rl_tensor_role;
 
 /* A tensor that describes itself, for code that serves any operation. Later releases may append members. */
@@ -168,6 +245,7 @@ struct rl_named_tensor {
      */
     const rl_named_tensor *scale;
     int64_t scale_block[RL_MOST_AXES];
+    const rl_named_tensor *zero_point; /* if set, indexed as the scale is, and subtracted before it */
 };
 
 /* ---- Candidates: the ways in which a kernel can solve a problem ---- */
@@ -179,6 +257,7 @@ typedef enum {
     RL_INSTRUCTION_MMA_M16N8K8,
     RL_INSTRUCTION_MMA_M16N8K16,
     RL_INSTRUCTION_WGMMA,
+    RL_INSTRUCTION_MMA_M16N8K32,
 } rl_instruction;
 
 enum {
@@ -188,6 +267,8 @@ enum {
     RL_FLUSHES_SUBNORMALS =
         8,             /* may take subnormal inputs or results for 0, as -ftz and --use_fast_math do */
     RL_SATURATES = 16, /* a result that overflows may be the largest number, not infinity */
+    RL_HOST_OFFSETS =
+        32, /* reads `host_offsets`, which a real caller would have to wait for; reports say so */
 };
 
 typedef struct {
@@ -201,6 +282,7 @@ typedef struct {
     int tile_m, tile_n, tile_k; /* of the equivalent GEMM, for reports; 0 if unknown */
     char notes[160];            /* stored with the result: the algorithm, the numerical notes */
     uint64_t data[16];          /* the plug-in's own; handed back to prepare and launch */
+    size_t packed_bytes;        /* if not 0, the kernel's `pack` fills as many */
 } rl_candidate;
 
 /* ---- The calls ---- */
@@ -230,6 +312,11 @@ struct rl_call {
     /* For prepare, launch and release: every tensor of the operation, a to c1 among them. */
     const rl_named_tensor *const *tensors;
     int tensor_count;
+
+    rl_tensor a_scale, b_scale, b_zero, offsets; /* NULL data where the case has none */
+    /* With RL_HOST_OFFSETS, a copy on the host. Whenever it changes, the candidate is prepared anew. */
+    const int32_t *host_offsets;
+    void *packed; /* device memory, 256-byte aligned, that `pack` writes and `launch` reads */
 };
 
 typedef enum {
@@ -271,6 +358,16 @@ typedef struct rl_kernel {
     const char *(*versions)(void)RL_OPTIONAL;
     rl_role role RL_OPTIONAL;
     unsigned flags RL_OPTIONAL; /* of every candidate, beside its own */
+
+    /* Queues the rearranging of B, its scales and its zero points into `packed`, for a candidate that has
+     * packed_bytes. It sees no other tensor, runs again whenever they change, and is timed apart. */
+    int (*pack)(rl_call *call) RL_OPTIONAL;
+
+    /* For more candidates than `list` could offer. Tuning climbs from the fastest so far, the call's
+     * `candidate`, through the first, which offers those that differ a little. The second offers an earlier
+     * run's winner. */
+    int (*list_neighbours)(rl_call *call) RL_OPTIONAL;
+    int (*list_named)(rl_call *call, const char *name) RL_OPTIONAL;
 } rl_kernel;
 
 static inline void rl_offer(rl_call *call, const rl_candidate *candidate) {

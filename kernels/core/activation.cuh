@@ -19,6 +19,7 @@ inline bool is_floor(rl_act act) {
     case RL_ACT_RELU:
         return true;
     case RL_ACT_GELU:
+    case RL_ACT_SILU:
         return false;
     }
     missing_row("activations", act);
@@ -27,58 +28,49 @@ inline bool is_floor(rl_act act) {
 // `quick` may be off by 2^-11, for values that are rounded to 16 bits between two mainloops.
 enum class Precision { full, quick };
 
-// A curve without a specialisation does not compile.
-template <rl_act Act>
-struct Curve;
+// x (1 + tanh u) / 2, where u = x (linear + cubic x^2). Choosing a curve at run time is choosing two
+// constants.
+struct Curve {
+    float linear, cubic;
 
-template <>
-struct Curve<RL_ACT_GELU> {
-    // x (1 + tanh u) / 2 as x / (1 + exp(-2 u)), which does not cancel for negative x.
-    PTX_DEVICE static float full(float x) {
-        constexpr float linear = -2.302208198f; // -2 log2(e) sqrt(2 / pi)
-        constexpr float cubic = linear * 0.044715f;
-        return x * ptx::fast_reciprocal(1.0f + ptx::fast_exp2(x * ptx::fma(x * x, cubic, linear)));
+    // As x / (1 + exp(-2 u)), which does not cancel for negative x.
+    PTX_DEVICE float full(float x) const {
+        constexpr float factor = -2.885390082f; // -2 log2(e)
+        return x * ptx::fast_reciprocal(1.0f +
+                                        ptx::fast_exp2(x * ptx::fma(x * x, factor * cubic, factor * linear)));
     }
 
     // One special-function instruction: two would take longer than the tensor cores.
-    PTX_DEVICE static float quick(float x) {
-        constexpr float linear = 0.7978845608f, cubic = linear * 0.044715f;
+    PTX_DEVICE float quick(float x) const {
         const float half = 0.5f * x;
         return ptx::fma(half, ptx::fast_tanh(x * ptx::fma(x * x, cubic, linear)), half);
     }
 };
 
-template <rl_act First, rl_act... Others>
-struct CurveList {
-    PTX_HOST_DEVICE static bool has(rl_act act) { return ((act == First) || ... || (act == Others)); }
+PTX_HOST_DEVICE bool has_curve(rl_act act) {
+    return act == RL_ACT_GELU || act == RL_ACT_SILU;
+}
 
-    template <Precision P>
-    PTX_DEVICE static float at(rl_act act, float x) {
-        if constexpr (sizeof...(Others) > 0) {
-            if (act != First)
-                return CurveList<Others...>::template at<P>(act, x);
-        }
-        ptx::expect(act == First);
-        return P == Precision::full ? Curve<First>::full(x) : Curve<First>::quick(x);
-    }
-};
-
-using Curves = CurveList<RL_ACT_GELU>;
+// SiLU's cubic term is too small to count, but 0 would turn a square that overflows into NaN.
+PTX_DEVICE Curve curve_of(rl_act act) {
+    ptx::expect(has_curve(act));
+    return act == RL_ACT_GELU ? Curve{0.7978845608f, 0.7978845608f * 0.044715f} : Curve{0.5f, 0x1p-100f};
+}
 
 // For the host side of kernels that the emulator does not run.
 inline void require_activation(rl_act act) {
-    if (!is_floor(act) && !Curves::has(act))
+    if (!is_floor(act) && !has_curve(act))
         missing_row("curves", act);
 }
 
 PTX_DEVICE bool is_curve(rl_act act) {
-    ptx::expect(act == RL_ACT_NONE || act == RL_ACT_RELU || Curves::has(act));
-    return Curves::has(act);
+    ptx::expect(act == RL_ACT_NONE || act == RL_ACT_RELU || has_curve(act));
+    return has_curve(act);
 }
 
 template <Precision P = Precision::full>
 PTX_DEVICE float curve(rl_act act, float x) {
-    return Curves::at<P>(act, x);
+    return P == Precision::full ? curve_of(act).full(x) : curve_of(act).quick(x);
 }
 
 // ---- Floors, in the forms that the paths want ----

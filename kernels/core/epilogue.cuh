@@ -49,6 +49,11 @@ PTX_DEVICE float scale_onto(const rl_epilogue &epilogue, float sum, float addend
     return ptx::fma(epilogue.alpha, sum, addend);
 }
 
+// Of two values that are already scaled.
+PTX_DEVICE float gated(rl_act gate, float gate_value, float up) {
+    return curve(gate, gate_value) * up;
+}
+
 // All but the rounding, for many values. each(f) replaces every value x by f(x), and add() applies add_c.
 template <class Each, class Add>
 PTX_DEVICE void finish_each(const rl_epilogue &epilogue, Each each, Add add) {

@@ -30,6 +30,12 @@ inline Floats operands_in(Words registers, int half, rl_type type) {
     case RL_TF32:
         return ptx::bit_cast<Floats>(registers & ~0x1fffU);
     case RL_F32:
+    case RL_E4M3:
+    case RL_E5M2:
+    case RL_I8:
+    case RL_I4:
+    case RL_I32:
+    case RL_FAST:
         break;
     }
     missing_row("emulated operands", type);

@@ -32,10 +32,17 @@ double work_of(const rl_conv &conv) {
 } // namespace
 
 double padded_work(const rl_problem &problem) {
+    const rl_gemm &gemm = problem.gemm;
     const rl_b2b &b2b = problem.b2b;
     switch (problem.op) {
     case RL_OP_GEMM:
-        return work_of(problem.gemm.batch, problem.gemm.m, problem.gemm.n, problem.gemm.k);
+        return work_of(gemm.batch, gemm.m, rl_b_columns(&gemm), gemm.k);
+    case RL_OP_GROUPED:
+        return problem.grouped.ragged == RL_RAGGED_M
+                   ? work_of(problem.grouped.groups, 1.0 * gemm.m / problem.grouped.groups,
+                             rl_b_columns(&gemm), gemm.k)
+                   : work_of(problem.grouped.groups, gemm.m, rl_b_columns(&gemm),
+                             1.0 * gemm.k / problem.grouped.groups);
     case RL_OP_CONV:
         return work_of(problem.conv);
     case RL_OP_B2B:

@@ -17,6 +17,12 @@ GemmKernels gemm_kernels_for(const rl_problem &problem) {
     case RL_F32:
         return f32_gemm_kernels(problem.gemm.layout);
     case RL_TF32:
+    case RL_E4M3:
+    case RL_E5M2:
+    case RL_I8:
+    case RL_I4:
+    case RL_I32:
+    case RL_FAST:
         break;
     }
     missing_row("simt's kernels", problem.type);

@@ -19,7 +19,13 @@ typedef enum {
     DO(RL_F16, FORMAT_IEEE, 16, 5, 11, 1.0, RL_F16, "<f2", "f16", "fp16", "half", "float16")                 \
     DO(RL_BF16, FORMAT_IEEE, 16, 8, 8, 1.0, RL_F32, "<f4", "bf16", "bfloat16")                               \
     DO(RL_F32, FORMAT_IEEE, 32, 8, 24, 0.5, RL_F32, "<f4", "f32", "fp32", "float", "float32", "single")      \
-    DO(RL_TF32, FORMAT_IEEE, 32, 8, 11, 0.5, RL_F32, "<f4", "tf32")
+    DO(RL_TF32, FORMAT_IEEE, 32, 8, 11, 0.5, RL_F32, "<f4", "tf32")                                          \
+    DO(RL_E4M3, FORMAT_FINITE, 8, 4, 4, 2.0, RL_F16, "<f2", "e4m3", "fp8", "float8_e4m3fn")                  \
+    DO(RL_E5M2, FORMAT_IEEE, 8, 5, 3, 2.0, RL_F16, "<f2", "e5m2", "float8_e5m2")                             \
+    DO(RL_I8, FORMAT_INTEGER, 8, 0, 7, 2.0, RL_I8, "|i1", "i8", "int8")                                      \
+    DO(RL_I4, FORMAT_INTEGER, 4, 0, 4, 1.0, RL_I8, "|i1", "i4", "int4")                                      \
+    DO(RL_I32, FORMAT_INTEGER, 32, 0, 31, 0.5, RL_I32, "<i4", "i32", "int32")                                \
+    DO(RL_FAST, FORMAT_IEEE, 32, 8, 14, 0.5, RL_F32, "<f4", "fast")
 
 /* What arithmetic needs of a row. */
 typedef struct {

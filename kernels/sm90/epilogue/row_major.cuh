@@ -200,7 +200,7 @@ class RowMajorEpilogue {
             if constexpr (Gelu) {
                 PTX_UNROLL
                 for (int i = 0; i < count; i++)
-                    chunk.values[i] = Curve<RL_ACT_GELU>::full(chunk.values[i]);
+                    chunk.values[i] = curve(RL_ACT_GELU, chunk.values[i]);
             }
         });
     }

@@ -12,6 +12,10 @@ static double gelu(double x) {
     return activate(RL_ACT_GELU, x);
 }
 
+static double silu(double x) {
+    return activate(RL_ACT_SILU, x);
+}
+
 activation *activation_of(rl_act act) {
     switch (act) {
     case RL_ACT_NONE:
@@ -20,6 +24,8 @@ activation *activation_of(rl_act act) {
         return relu;
     case RL_ACT_GELU:
         return gelu;
+    case RL_ACT_SILU:
+        return silu;
     }
     return NULL;
 }

@@ -47,6 +47,8 @@ PORTABLE double activate(rl_act act, double x) {
         return x < 0 ? 0 : x;
     case RL_ACT_GELU:
         return 0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)));
+    case RL_ACT_SILU:
+        return x / (1 + exp(-x));
     }
     return NAN;
 }
@@ -62,8 +64,14 @@ PORTABLE bool accumulates_in_fp16(rl_type acc) {
     case RL_F16:
         return true;
     case RL_F32:
-    case RL_BF16: /* no case accumulates in these two */
+    case RL_BF16: /* no case accumulates in these */
     case RL_TF32:
+    case RL_E4M3:
+    case RL_E5M2:
+    case RL_I8:
+    case RL_I4:
+    case RL_I32:
+    case RL_FAST:
         break;
     }
     return false;
