@@ -21,6 +21,12 @@ int require_card(rl_call *call, const Cards &cards) {
                    cards.least % 10, cards.and_later ? "" : " exactly", capability / 10, capability % 10);
 }
 
+int plan_into(Launches &launches, rl_call *call, int (*plan)(rl_call *call)) {
+    rl_call planning = *call;
+    planning.state = &launches;
+    return plan(&planning) == 0 ? 0 : rl_fail(call, "%s", planning.message);
+}
+
 } // namespace
 
 int Family::list(rl_call *call) const {
@@ -33,11 +39,18 @@ int Family::list(rl_call *call) const {
 
 int Family::plan(rl_call *call, Launches &launches) const {
     const Operation *const operation = operation_for(call, *this);
+    return operation == nullptr ? -1 : plan_into(launches, call, operation->plan);
+}
+
+int Family::plan_pack(rl_call *call, Launches &launches) const {
+    if (call->candidate->packed_bytes == 0)
+        return 0;
+    const Operation *const operation = operation_for(call, *this);
     if (operation == nullptr)
         return -1;
-    rl_call planning = *call;
-    planning.state = &launches;
-    return operation->plan(&planning) == 0 ? 0 : rl_fail(call, "%s", planning.message);
+    if (operation->plan_pack == nullptr)
+        return rl_fail(call, "the candidate has packed_bytes, but its operation has no pack step");
+    return plan_into(launches, call, operation->plan_pack);
 }
 
 } // namespace rl

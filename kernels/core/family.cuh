@@ -16,6 +16,8 @@ struct Operation {
     int (*list)(rl_call *call);
     // Works out everything about the call's candidate, and hands the outcome to add_launch and add_fill.
     int (*plan)(rl_call *call);
+    // The same for the launches that fill `packed`, if the candidate has packed_bytes.
+    int (*plan_pack)(rl_call *call) = nullptr;
 };
 
 struct Family {
@@ -30,6 +32,8 @@ struct Family {
     int list(rl_call *call) const;
     // Appends what the call's candidate launches. They hold for the call's addresses only.
     int plan(rl_call *call, Launches &launches) const;
+    // The same for what must run first, and again whenever B changes. Most candidates append nothing.
+    int plan_pack(rl_call *call, Launches &launches) const;
 };
 
 } // namespace rl

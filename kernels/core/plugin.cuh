@@ -21,6 +21,11 @@ inline int prepare_launches(rl_call *call, const Family &family) {
     return 0;
 }
 
+inline int pack_weights(rl_call *call, const Family &family) {
+    Launches launches;
+    return family.plan_pack(call, launches) != 0 ? -1 : launch_all(call, launches);
+}
+
 inline std::string accepts_of(const Family &family) {
     std::string text;
     for (const Operation &operation : family)
@@ -39,7 +44,8 @@ rl_kernel plugin_of() {
             .prepare = [](rl_call *call) { return prepare_launches(call, Of); },
             .launch = [](rl_call *call) { return launch_all(call, *static_cast<Launches *>(call->state)); },
             .release = [](rl_call *call) { delete static_cast<Launches *>(call->state); },
-            .role = RL_ROLE_FAMILY};
+            .role = RL_ROLE_FAMILY,
+            .pack = [](rl_call *call) { return pack_weights(call, Of); }};
 }
 
 } // namespace rl
