@@ -132,13 +132,13 @@ double sample_sustained(launch_train *train, double block_seconds) {
     return train->launch_us;
 }
 
-static void set_path(launch_train *train, bool direct) {
+void set_launch_path(launch_train *train, bool direct) {
     for (size_t i = 0; i < train->set_count; i++)
         train->sets[i]->direct = direct;
 }
 
 static double try_path(launch_train *train, bool direct, bool sustained) {
-    set_path(train, direct);
+    set_launch_path(train, direct);
     return sustained ? sample_sustained(train, path_trial_seconds)
                      : sample_cold(train->sets[0], train->observer);
 }
@@ -150,7 +150,7 @@ void choose_launch_path(launch_train *train, bool sustained) {
     double gains[PATH_TRIALS];
     for (size_t i = 0; i < PATH_TRIALS; i++)
         gains[i] = try_path(train, false, sustained) - try_path(train, true, sustained);
-    set_path(train, estimate_median(gains, PATH_TRIALS, 0.95).median > 0);
+    set_launch_path(train, estimate_median(gains, PATH_TRIALS, 0.95).median > 0);
 }
 
 double sample_launch_floor(const device *on) {

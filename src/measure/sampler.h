@@ -28,6 +28,7 @@ double sample_sustained(launch_train *train, double block_seconds);
 /* A launch of several kernels can be quicker direct than as a graph: cuBLAS's split-K is, by about 0.8 us on
  * an H200. This leaves the train on whichever path is quicker, so that neither handicaps anyone. */
 void choose_launch_path(launch_train *train, bool sustained);
+void set_launch_path(launch_train *train, bool direct);
 
 /* What an empty kernel reads; NAN on the host. */
 double sample_launch_floor(const device *on);

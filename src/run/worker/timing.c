@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "measure/roof.h"
 #include "measure/rounds.h"
@@ -114,9 +115,34 @@ static bool level_launch_paths(const timing *self) {
         for (size_t set = 0; set < self->runners[i].train.set_count; set++)
             gated |= self->within->worker->device.card && !self->runners[i].train.sets[set]->graph;
     for (size_t i = 0; gated && i < self->count; i++)
-        for (size_t set = 0; set < self->runners[i].train.set_count; set++)
-            self->runners[i].train.sets[set]->direct = true;
+        set_launch_path(&self->runners[i].train, true);
     return gated;
+}
+
+/* An earlier runner that is another version of the same candidate; NULL if there is none. */
+static const launcher *other_version(const timing *self, size_t index) {
+    const runner *own = &self->runners[index];
+    char label[CANDIDATE_LABEL_SIZE], other_label[CANDIDATE_LABEL_SIZE];
+    candidate_label(&own->train.sets[0]->candidate, label);
+    for (const runner *other = self->runners; own->lineage && other < own; other++) {
+        const launcher *launch = other->train.sets[0];
+        candidate_label(&launch->candidate, other_label);
+        if (other->lineage == own->lineage && strcmp(label, other_label) == 0 &&
+            launch->facts.kernel_count == own->train.sets[0]->facts.kernel_count)
+            return launch;
+    }
+    return NULL;
+}
+
+/* Two versions take the same path, or luck in that choice would read as a change. */
+static void choose_launch_paths(const timing *self, bool sustained) {
+    for (size_t i = 0; i < self->count; i++) {
+        const launcher *other = other_version(self, i);
+        if (other)
+            set_launch_path(&self->runners[i].train, other->direct);
+        else
+            choose_launch_path(&self->runners[i].train, sustained);
+    }
 }
 
 static void check_again(group *within, const timed_attempt *place, launcher *launch) {
@@ -215,8 +241,8 @@ static void run_rounds(timing *self) {
         .seed = settings->check.seed + (uint64_t)within->order->entries[0].number,
     };
     checker_load_timing_inputs(self->inputs, &within->work);
-    for (size_t i = 0; i < self->count && !within->conditions.gated; i++)
-        choose_launch_path(&self->runners[i].train, settings->sustained);
+    if (!within->conditions.gated)
+        choose_launch_paths(self, settings->sustained);
     run_audited_rounds(self, &rules);
     for (size_t i = 0; i < self->count; i++)
         finish(within, &self->attempts[i], &self->runners[i]);
