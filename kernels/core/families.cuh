@@ -27,17 +27,22 @@ struct Cards {
 struct FamilyRow {
     const char *name;
     Cards cards;
-    unsigned gemm_operands; // bit_of each type
+    unsigned
+        gemm_operands; // bit_of each type that it multiplies; fp32 only counts if it is not rounded first
     bool has_tensor_cores;
 };
 
+constexpr unsigned sixteen_bit_types = bit_of(RL_F16) | bit_of(RL_BF16);
+// sm80 has fp8 only from compute capability 8.9 on.
+constexpr unsigned quantised_types = bit_of(RL_E4M3) | bit_of(RL_E5M2) | bit_of(RL_I8) | bit_of(RL_I4);
+
 // The newest first, so the first that serves a card and a type is the fastest.
 inline constexpr FamilyRow families[] = {
-    {"sm90", {90, false}, bit_of(RL_F16) | bit_of(RL_BF16), true},
-    {"sm80", {80}, bit_of(RL_F16) | bit_of(RL_BF16), true},
+    {"sm90", {90, false}, sixteen_bit_types | quantised_types | bit_of(RL_TF32), true},
+    {"sm80", {80}, sixteen_bit_types | quantised_types | bit_of(RL_TF32), true},
     {"sm75", {75}, bit_of(RL_F16), true},
     {"sm70", {70}, bit_of(RL_F16), true},
-    {"simt", {0}, bit_of(RL_F16) | bit_of(RL_BF16) | bit_of(RL_F32), false},
+    {"simt", {0}, sixteen_bit_types | quantised_types | bit_of(RL_F32), false},
 };
 
 // In a constant expression, a name without a row does not compile.

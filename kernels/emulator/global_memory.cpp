@@ -37,7 +37,7 @@ void GlobalMemory::add(const rl_tensor &tensor, rl_type type, const char *name, 
         add(tensor.data, tensor.item_bytes, name, -1, writable);
     } else {
         for (int64_t item = 0; item < tensor.item_count; item++)
-            add(static_cast<const char *>(tensor.data) + item * tensor.batch_stride * rl_type_bytes(type),
+            add(static_cast<const char *>(tensor.data) + item * tensor.batch_stride * rl_type_bits(type) / 8,
                 tensor.item_bytes, name, item, writable);
     }
 }
