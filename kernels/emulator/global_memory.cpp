@@ -18,6 +18,8 @@ GlobalMemory::GlobalMemory(const rl_call &call) {
     if (call.candidate != nullptr) {
         add(call.plan, call.candidate->plan_bytes, "the plan", -1, true);
         add(call.scratch, call.candidate->scratch_bytes, "the scratch", -1, true);
+        const bool is_packing = call.d.data == nullptr;
+        add(call.packed, call.candidate->packed_bytes, "the packed B", -1, is_packing);
     }
     std::stable_sort(regions_.begin(), regions_.end(),
                      [](const Region &left, const Region &right) { return left.start < right.start; });

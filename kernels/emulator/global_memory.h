@@ -1,4 +1,4 @@
-// The global memory that a call may touch: each batch item of its tensors, the plan and the scratch.
+// The global memory that a call may touch: each batch item of its tensors, and the candidate's buffers.
 #pragma once
 
 #include "emulator/races.h"

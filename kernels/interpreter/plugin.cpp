@@ -1,4 +1,4 @@
-// Stands between the harness and a CUDA plug-in's four functions.
+// Stands between the harness and a CUDA plug-in's functions.
 #include "emulator/size_limit.h"
 #include "interpreter/interface.h"
 #include "interpreter/runtime/experiment.h"
@@ -63,6 +63,8 @@ std::string find_unsupported(const Wrapped &plugin, rl_call *call) {
     Doubts doubts;
     doubts.junk_for_new_causes = 0;
     Session trial = {call, doubts, false};
+    if (call->packed != nullptr)
+        run_in_session(trial, plugin.kernel.pack);
     run_in_session(trial, plugin.kernel.launch);
     return trial.unsupported;
 }
@@ -85,6 +87,12 @@ int launch(const Wrapped &plugin, rl_call *call) {
     return launch_and_examine(call, plugin.kernel.launch);
 }
 
+int pack(const Wrapped &plugin, rl_call *call) {
+    std::string fault;
+    const int result = run_plainly(call, plugin.kernel.pack, fault);
+    return fault.empty() ? result : rl_fail(call, "%s", fault.c_str());
+}
+
 // A call does not say which plug-in it is for, so each gets functions of its own.
 template <size_t index>
 void redirect(rl_kernel &kernel) {
@@ -92,6 +100,8 @@ void redirect(rl_kernel &kernel) {
     kernel.prepare = [](rl_call *call) { return prepare(wrapped[index], call); };
     kernel.launch = [](rl_call *call) { return launch(wrapped[index], call); };
     kernel.release = [](rl_call *call) { release(wrapped[index], call); };
+    if (kernel.pack != nullptr)
+        kernel.pack = [](rl_call *call) { return pack(wrapped[index], call); };
 }
 
 template <size_t... index>

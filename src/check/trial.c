@@ -6,13 +6,15 @@
 #include "util/text.h"
 
 enum {
-    SLOT_BEFORE = 0, /* one for each tensor, and the plan last */
-    SLOT_AFTER = MOST_TENSORS + 1,
+    SLOT_BEFORE = 0, /* one for each tensor, then the plan and the packed B */
+    SLOT_AFTER = MOST_TENSORS + 2,
     SLOT_PLAN_GUARDS = 2 * SLOT_AFTER,
     SLOT_SCRATCH_GUARDS,
+    SLOT_PACKED_GUARDS,
     SLOT_JUDGED,
     SLOTS_USED,
     PLAN = MOST_TENSORS,
+    PACKED,
 };
 _Static_assert((int)SLOTS_USED <= (int)TALLY_SLOTS, "the mailbox needs a tally for each slot");
 
@@ -22,7 +24,12 @@ static void digest_blocks(engine *on, const launcher *subject, int first_slot) {
         if (placed != subject->work->result || first_slot == SLOT_AFTER)
             engine_digest(on, placed->block.start, placed->block.bytes, first_slot + index);
     }
+}
+
+static void digest_own_buffers(engine *on, const launcher *subject, int first_slot) {
     engine_digest(on, subject->plan.payload, subject->plan.payload_bytes, first_slot + PLAN);
+    if (subject->packed.start)
+        engine_digest(on, subject->packed.payload, subject->packed.payload_bytes, first_slot + PACKED);
 }
 
 static void digest_guards(engine *on, const guarded_block *block, int slot) {
@@ -150,6 +157,12 @@ static bool find_breach(trial *done, const tally *slots, failure *why) {
     if (changed(slots, PLAN))
         return breach(done, "it changes its plan buffer",
                       "its launch wrote to the plan buffer, which is read-only after prepare", "");
+    if (changed(slots, PACKED))
+        return breach(done, "it changes its packed copy of B",
+                      "its launch wrote to the packed buffer, which is read-only after pack", "");
+    if (slots[SLOT_PACKED_GUARDS].counts[COUNT_MARKED_BYTES])
+        return breach(done, "it overruns its packed buffer",
+                      "it wrote outside the packed_bytes that it asked for", "");
     if (slots[SLOT_PLAN_GUARDS].counts[COUNT_MARKED_BYTES])
         return breach(done, "it overruns its plan buffer",
                       "it wrote outside the plan_bytes that it asked for", "");
@@ -199,8 +212,12 @@ static bool launch_and_judge(reference_space *space, const reference *against, l
     /* A fault in the reference must not be blamed on the kernel. */
     if (!engine_wait(on, why))
         return false;
+    launcher_refresh(subject);
+    digest_own_buffers(on, subject, SLOT_BEFORE);
     launcher_run(subject);
     digest_blocks(on, subject, SLOT_AFTER);
+    digest_own_buffers(on, subject, SLOT_AFTER);
+    digest_guards(on, &subject->packed, SLOT_PACKED_GUARDS);
     digest_guards(on, &subject->plan, SLOT_PLAN_GUARDS);
     digest_guards(on, &subject->scratch, SLOT_SCRATCH_GUARDS);
 

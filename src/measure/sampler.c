@@ -10,6 +10,7 @@
 enum {
     MOST_TRIES = 4,
     PATH_TRIALS = 9,
+    PACK_TRIALS = 3,
     MOST_GATED_LAUNCHES = 128, /* the driver blocks when its queue is full, and the gate is still closed */
     MOST_BLOCK_LAUNCHES = 1 << 16,
 };
@@ -81,6 +82,13 @@ double sample_cold(launcher *subject, const launch_observer *observer) {
     return time_us;
 }
 
+double sample_pack(launcher *subject) {
+    double times[PACK_TRIALS];
+    for (size_t i = 0; i < PACK_TRIALS; i++)
+        times[i] = launcher_time_pack(subject);
+    return estimate_median(times, PACK_TRIALS, 0.95).median;
+}
+
 static launcher *next_set(launch_train *train) {
     if (train->next_set >= train->set_count)
         train->next_set = 0;
@@ -94,9 +102,8 @@ static double time_block(launch_train *train, size_t launches, bool gated) {
     size_t observed = (train->next_set + 1) % train->set_count; /* that of the first timed launch */
     if (observer)
         observer->before(observer->context, observed);
-    launcher_begin(first);
     for (size_t i = 0; i < train->set_count; i++) {
-        launcher_ready(train->sets[i]);
+        launcher_begin(train->sets[i]);
         launcher_restore_addend(train->sets[i]);
     }
     if (card && gated)

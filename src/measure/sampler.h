@@ -14,6 +14,9 @@ typedef struct {
 /* One launch, with the scratch poisoned and the L2 displaced. The observer may be NULL. */
 double sample_cold(launcher *subject, const launch_observer *observer);
 
+/* The median of a few cold runs of the candidate's `pack`. */
+double sample_pack(launcher *subject);
+
 /* Launches that follow one another over the same candidate's sets of buffers. */
 typedef struct {
     launcher **sets;

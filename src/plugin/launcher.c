@@ -1,14 +1,19 @@
 #include "plugin/launcher.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "device/card.h"
+#include "plugin/packing.h"
 #include "util/memory.h"
+#include "util/system.h"
 #include "util/text.h"
 
 /* Ample for work on another stream to start. */
 static const double stray_work_seconds = 2e-3;
+/* Ample for the host to queue a pack. */
+static const double pack_gate_seconds = 10e-3;
 
 static launcher *create(const plugin *from, const rl_problem *problem, const rl_device *limits,
                         const rl_candidate *candidate, const workload *work, uint64_t seed) {
@@ -42,6 +47,8 @@ static launcher *create(const plugin *from, const rl_problem *problem, const rl_
 
 static void destroy(launcher *self) {
     guarded_block_release(self->work->device, &self->plan);
+    guarded_block_release(self->work->device, &self->packed);
+    free(self->host_offsets);
     if (!self->borrows_scratch)
         guarded_block_release(self->work->device, &self->scratch);
     free(self);
@@ -60,29 +67,68 @@ void launcher_wait(const launcher *self) {
         watch_abandon(fault.text);
 }
 
-static launcher *prepare(launcher *self, failure *why) {
-    const device *on = self->work->device;
-    if (!guarded_block_allocate(on, self->candidate.plan_bytes, &self->plan, why) ||
-        (!self->borrows_scratch &&
-         !guarded_block_allocate(on, self->candidate.scratch_bytes, &self->scratch, why))) {
-        destroy(self);
-        return NULL;
-    }
-    self->call.plan = self->plan.payload;
-    self->call.scratch = self->scratch.payload;
+/* True if the offsets in device memory differ from the host's copy, which then takes them. */
+static bool fetch_offsets(launcher *self) {
+    const rl_tensor *offsets = &self->call.offsets;
+    if (!(self->candidate.flags & RL_HOST_OFFSETS) || !offsets->data)
+        return false;
+    int32_t *now = allocate_zeroed(offsets->item_bytes, 1);
+    self->work->device->copy(now, offsets->data, offsets->item_bytes);
+    bool changed = !self->host_offsets || memcmp(now, self->host_offsets, offsets->item_bytes) != 0;
+    if (changed && !self->host_offsets)
+        self->call.host_offsets = self->host_offsets = allocate_zeroed(offsets->item_bytes, 1);
+    if (changed)
+        memcpy(self->host_offsets, now, offsets->item_bytes);
+    free(now);
+    return changed;
+}
+
+static bool call_prepare(launcher *self, failure *why) {
     if (!self->plugin->kernel.prepare)
-        return self;
+        return true;
     /* Prepare may write the plan from any stream, so the poison must have landed. */
     launcher_wait(self);
     watch_enter(&self->subject, "prepare");
     int refused = self->plugin->kernel.prepare(&self->call);
     launcher_end(self);
-    if (!refused)
-        return self;
     bool crashed = self->plugin->hooks && refused == PREPARE_CRASHED;
-    failure_set(why, crashed ? EXIT_KERNEL : EXIT_ENVIRONMENT, "%s", message_of(self));
+    return !refused || refuse(why, crashed ? EXIT_KERNEL : EXIT_ENVIRONMENT, "%s", message_of(self));
+}
+
+static bool allocate_buffers(launcher *self, failure *why) {
+    const device *on = self->work->device;
+    const rl_candidate *wanted = &self->candidate;
+    if (wanted->packed_bytes && !self->plugin->kernel.pack)
+        return refuse(why, EXIT_KERNEL, "the candidate has packed_bytes, but the kernel's .pack is not set");
+    if (!guarded_block_allocate(on, wanted->plan_bytes, &self->plan, why) ||
+        (!self->borrows_scratch && !guarded_block_allocate(on, wanted->scratch_bytes, &self->scratch, why)) ||
+        (wanted->packed_bytes && !guarded_block_allocate(on, wanted->packed_bytes, &self->packed, why)))
+        return false;
+    self->call.plan = self->plan.payload;
+    self->call.scratch = self->scratch.payload;
+    self->call.packed = self->packed.payload;
+    return true;
+}
+
+static launcher *prepare(launcher *self, failure *why) {
+    fetch_offsets(self);
+    if (allocate_buffers(self, why) && call_prepare(self, why))
+        return self;
     destroy(self);
     return NULL;
+}
+
+static void unprepare(launcher *self) {
+    if (self->graph)
+        self->work->device->card->discard(self->graph);
+    self->graph = NULL;
+    self->warm = false;
+    if (self->plugin->kernel.release) {
+        watch_enter(&self->subject, "release");
+        self->plugin->kernel.release(&self->call);
+        launcher_end(self);
+    }
+    self->call.state = NULL;
 }
 
 launcher *launcher_open(const plugin *from, const rl_problem *problem, const rl_device *limits,
@@ -138,10 +184,9 @@ launcher *launcher_open_twin(const launcher *model, const workload *work, failur
     return prepare(self, why);
 }
 
-static int call_launch(launcher *self) {
+static int call_checked(launcher *self, int (*function)(rl_call *)) {
     self->call.message[0] = '\0';
-    self->call.bank_conflicts = -1;
-    if (self->plugin->kernel.launch(&self->call) != 0)
+    if (function(&self->call) != 0)
         return -1;
     const char *unchecked = self->plugin->cuda_error ? self->plugin->cuda_error() : NULL;
     return unchecked
@@ -149,7 +194,62 @@ static int call_launch(launcher *self) {
                : 0;
 }
 
-void launcher_ready(launcher *self) {
+static int call_launch(launcher *self) {
+    self->call.bank_conflicts = -1;
+    return call_checked(self, self->plugin->kernel.launch);
+}
+
+/* An error that the plug-in met and dealt with earlier is not the next call's. */
+static void forget_cuda_error(const launcher *self) {
+    if (self->plugin->cuda_error)
+        self->plugin->cuda_error();
+}
+
+static int call_pack(launcher *self) {
+    narrowed_call saved;
+    forget_cuda_error(self);
+    packing_narrow_call(&self->call, self->work, &saved);
+    int failed = call_checked(self, self->plugin->kernel.pack);
+    packing_widen_call(&self->call, &saved);
+    return failed;
+}
+
+/* Before every launch, since that is the one rule that no change to B can slip past. */
+static bool pack(launcher *self, bool hides_inputs, failure *why) {
+    if (!self->packed.start)
+        return true;
+    char *hidden = hides_inputs ? packing_hide_inputs(self->work) : NULL;
+    self->work->device->fill(self->packed.payload, POISON_BYTE, self->packed.payload_bytes);
+    launcher_poison_scratch(self);
+    launcher_wait(self);
+    watch_enter(&self->subject, "pack");
+    int failed = call_pack(self);
+    launcher_end(self);
+    packing_restore_inputs(self->work, hidden);
+    return !failed || refuse(why, EXIT_KERNEL, "pack failed: %s", message_of(self));
+}
+
+double launcher_time_pack(launcher *self) {
+    const card_operations *card = self->work->device->card;
+    launcher_wait(self);
+    watch_enter(&self->subject, "pack");
+    if (card) {
+        card->displace_cache();
+        card->close_gate(pack_gate_seconds);
+        card->start_timer();
+    }
+    double start = seconds_now();
+    int failed = call_pack(self);
+    double host_us = 1e6 * (seconds_now() - start);
+    if (card) {
+        card->stop_timer();
+        card->open_gate();
+    }
+    launcher_end(self);
+    return failed ? NAN : card ? card->timer_us() : host_us;
+}
+
+static void tell_ready(launcher *self) {
     if (self->plugin->hooks)
         self->plugin->hooks->ready(&self->call);
 }
@@ -176,12 +276,12 @@ bool launcher_warm_up(launcher *self, failure *why) {
     const card_operations *card = self->work->device->card;
     if (!card || self->warm)
         return true;
+    if (!pack(self, false, why))
+        return false;
     watch_enter(&self->subject, "launch");
     launcher_poison_scratch(self);
-    launcher_ready(self);
-    /* An error that the plug-in met and dealt with earlier is not this launch's. */
-    if (self->plugin->cuda_error)
-        self->plugin->cuda_error();
+    tell_ready(self);
+    forget_cuda_error(self);
     self->warm = call_launch(self) == 0;
     launcher_wait(self);
     if (self->warm) {
@@ -194,12 +294,38 @@ bool launcher_warm_up(launcher *self, failure *why) {
     return self->warm || refuse(why, EXIT_KERNEL, "launch failed: %s", message_of(self));
 }
 
-void launcher_begin(launcher *self) {
+static bool follow_offsets(launcher *self, failure *why) {
+    if (!fetch_offsets(self))
+        return true;
+    unprepare(self);
+    self->work->device->fill(self->plan.payload, POISON_BYTE, self->plan.payload_bytes);
+    if (!call_prepare(self, why)) {
+        failure_prefix(why, "prepare failed on new offsets");
+        return false;
+    }
+    bool warm = launcher_warm_up(self, why);
+    /* The warm-up's result must not pass for the next launch's. */
+    launcher_poison_result(self);
+    return warm;
+}
+
+static void refresh(launcher *self, bool hides_inputs) {
     failure why;
-    if (!launcher_warm_up(self, &why))
+    if (!follow_offsets(self, &why) || !launcher_warm_up(self, &why) || !pack(self, hides_inputs, &why))
         watch_abandon(why.text);
+}
+
+void launcher_refresh(launcher *self) {
+    refresh(self, true);
+    self->refreshed = true;
+}
+
+void launcher_begin(launcher *self) {
+    if (!self->refreshed)
+        refresh(self, self->plugin->kernel.role == RL_ROLE_USER);
+    self->refreshed = false;
     watch_enter(&self->subject, "launch");
-    launcher_ready(self);
+    tell_ready(self);
 }
 
 void launcher_poison_result(const launcher *self) {
@@ -252,12 +378,6 @@ void launcher_run(launcher *self) {
 void launcher_close(launcher *self) {
     if (!self)
         return;
-    if (self->graph)
-        self->work->device->card->discard(self->graph);
-    if (self->plugin->kernel.release) {
-        watch_enter(&self->subject, "release");
-        self->plugin->kernel.release(&self->call);
-        launcher_end(self);
-    }
+    unprepare(self);
     destroy(self);
 }

@@ -12,7 +12,8 @@ typedef struct {
     rl_problem problem;
     rl_device limits;
     rl_candidate candidate;
-    guarded_block plan, scratch;
+    guarded_block plan, scratch, packed;
+    int32_t *host_offsets; /* those that it was prepared for; NULL without RL_HOST_OFFSETS */
     rl_call call;
     bool left_stream_empty; /* launch queued nothing on the stream it was given */
 
@@ -25,6 +26,7 @@ typedef struct {
     bool direct;      /* calls the plug-in for each launch, even if there is a graph */
     double latest_us; /* of a cold launch; 0 before the first */
     bool warm, borrows_scratch;
+    bool refreshed;   /* since the last launch */
     int scratch_byte; /* POISON_BYTE, until the last check proves that the kernel does not rely on that */
     int result_byte;  /* POISON_BYTE, but in experiments */
 } launcher;
@@ -48,6 +50,14 @@ static inline bool launcher_replays_graph(const launcher *self) {
     return self->graph && !self->direct;
 }
 
+/* Packs B, and prepares the candidate anew if it reads offsets on the host and they have changed. Every
+ * launch starts with this, so call it only to look at the buffers in between, and change no input until the
+ * launch. */
+void launcher_refresh(launcher *self);
+
+/* The time of one `pack` from a cold L2, in microseconds. */
+double launcher_time_pack(launcher *self);
+
 /* Poisons the blocks of D and the scratch (restoring C for an in-place candidate), launches and waits.
  * The first call also warms up and captures. If the launch fails or faults, this does not return: the
  * worker reports the crash and exits. */
@@ -62,8 +72,7 @@ void launcher_wait(const launcher *self);
 void launcher_queue(launcher *self);
 void launcher_end(launcher *self);
 
-/* The part of launcher_begin and launcher_end that each further launcher queued between them needs. */
-void launcher_ready(launcher *self);
+/* The part of launcher_end that each further launcher needs which was begun and queued before it. */
 void launcher_collect(launcher *self);
 
 void launcher_close(launcher *self);

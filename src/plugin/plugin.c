@@ -112,7 +112,7 @@ bool candidate_matches(const rl_candidate *candidate, const char *glob) {
 typedef struct {
     candidate_list *list;
     rl_split demanded;
-    unsigned flags;
+    unsigned flags, idle_flags; /* the second mean nothing for the operation */
     size_t offered;
 } collector;
 
@@ -139,7 +139,7 @@ static void collect(rl_call *call, const rl_candidate *offered, size_t size) {
     candidate.name[sizeof candidate.name - 1] = candidate.notes[sizeof candidate.notes - 1] = '\0';
     if (!candidate.name[0])
         TEXT_SET(candidate.name, "default");
-    candidate.flags |= into->flags;
+    candidate.flags = (candidate.flags | into->flags) & ~into->idle_flags;
     into->offered++;
     if (!keeps_split(&candidate, into->demanded) || into->list->count == MOST_CANDIDATES)
         return;
@@ -162,7 +162,9 @@ bool plugin_list(const plugin *from, const rl_problem *problem, const rl_device 
     if (case_accepted_by(problem, from->kernel.accepts, why) != CASE_ACCEPTED)
         return false;
     rl_problem asked = *problem;
-    collector into = {.list = list, .flags = from->kernel.flags};
+    collector into = {.list = list,
+                      .flags = from->kernel.flags,
+                      .idle_flags = problem->op == RL_OP_GROUPED ? 0 : RL_HOST_OFFSETS};
     if (operation_of(problem)->split)
         into.demanded = *operation_of(problem)->split(&asked);
     rl_call call = {

@@ -134,7 +134,9 @@ typedef struct {
     rl_split_mode split_mode;
     int tile_m, tile_n, tile_k;
     bool transform; /* Winograd or FFT */
-    int64_t workspace_bytes, bank_conflicts;
+    bool host_offsets;
+    int64_t workspace_bytes, packed_bytes, bank_conflicts;
+    int64_t candidates_timed; /* by the tuning that it won */
     launch_facts launch;
 
     result_status status;
@@ -145,6 +147,7 @@ typedef struct {
     verdict checked;
 
     double time_us, time_lo_us, time_hi_us;
+    double pack_us;
     char roof[32];        /* the compute roof that applies */
     double roof_tflops;   /* its rate */
     double roof_fraction; /* of the lower of that roof and the memory's, at this intensity */

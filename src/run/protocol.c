@@ -71,7 +71,7 @@ result_record result_start(size_t plugin, const rl_candidate *candidate) {
     verdict *checked = &record.checked;
     checked->max_abs_err = checked->mean_abs_err = checked->rel_l2_err = checked->err_score = NAN;
     checked->baseline_max_diff = checked->baseline_mean_diff = NAN;
-    record.time_us = record.time_lo_us = record.time_hi_us = NAN;
+    record.time_us = record.time_lo_us = record.time_hi_us = record.pack_us = NAN;
     record.speedup = record.speedup_lo = record.speedup_hi = NAN;
     record.roof_tflops = record.roof_fraction = NAN;
     if (!candidate)
@@ -84,6 +84,8 @@ result_record result_start(size_t plugin, const rl_candidate *candidate) {
     record.tile_n = candidate->tile_n;
     record.tile_k = candidate->tile_k;
     record.transform = candidate->flags & RL_TRANSFORM;
+    record.host_offsets = candidate->flags & RL_HOST_OFFSETS;
+    record.packed_bytes = (int64_t)candidate->packed_bytes;
     record.workspace_bytes = (int64_t)(candidate->plan_bytes + candidate->scratch_bytes);
     return record;
 }

@@ -19,10 +19,10 @@
 #include "util/system.h"
 #include "util/text.h"
 
-extern const char schema_sql[], schema_2_sql[], views_sql[];
+extern const char schema_sql[], schema_2_sql[], schema_3_sql[], views_sql[];
 
 /* Step N takes a file from version N to N + 1. To change a table, add a step; never edit one. */
-static const char *const migrations[] = {schema_sql, schema_2_sql};
+static const char *const migrations[] = {schema_sql, schema_2_sql, schema_3_sql};
 
 enum { CURRENT_VERSION = COUNT_OF(migrations), APPLICATION_ID = 0x5269646c };
 enum { RETRY_MS = 10, NOTICE_AFTER_MS = 5000, GIVE_UP_AFTER_MS = 600000 };

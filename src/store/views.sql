@@ -17,7 +17,8 @@ SELECT m.run_id, r.started_at, r.suite, r.git_commit, r.git_dirty, r.device, r.d
        g.blocks_per_sm, e.round_set, e.stopped_by, e.gated, e.contended, e.clock_mhz, e.power_w,
        e.temperature_c, e.throttle_reasons, m.position, r.uuid AS run_uuid,
        p.role = 'family' AS is_ours, p.role, p.named, r.repository, m.checked_launches,
-       f.reproduce_tries, f.reproduce_failures
+       f.reproduce_tries, f.reproduce_failures, r.effort, m.packed_bytes, m.pack_us, m.host_offsets,
+       m.candidates_timed
 FROM runs r
 JOIN entries e ON e.run_id = r.run_id
 JOIN cases c ON c.case_id = e.case_id

@@ -21,6 +21,10 @@ static bool is(const char *name, const char *behaviour) {
     return strncmp(name, behaviour, strlen(behaviour)) == 0;
 }
 
+static size_t bytes_of_b(const rl_call *call) {
+    return (size_t)(call->problem->gemm.n * call->problem->gemm.k) * sizeof(float);
+}
+
 static int list(rl_call *call) {
     const char *script = getenv(SCRIPT);
     for (const char *word = script ? script : "good"; *word; word += strspn(word, " ")) {
@@ -36,6 +40,7 @@ static int list(rl_call *call) {
             candidate.split_mode = RL_SPLIT_SERIAL;
         }
         candidate.flags = is(word, "in-place") ? RL_IN_PLACE : 0;
+        candidate.packed_bytes = is(word, "pack") ? bytes_of_b(call) : 0;
         rl_offer(call, &candidate);
         word += length;
     }
@@ -44,14 +49,30 @@ static int list(rl_call *call) {
 
 static int prepare(rl_call *call) {
     static int plans;
+    call->state = call->a.data;
     if (is(call->candidate->name, "few-plans") && ++plans > 8)
         return rl_fail(call, "at most 8 plans");
     return is(call->candidate->name, "unready") ? rl_fail(call, "no plan") : 0;
 }
 
+static int pack(rl_call *call) {
+    const char *name = call->candidate->name;
+    if (call->a.data || call->c.data || call->d.data || call->tensor_count != 1 || !rl_find_tensor(call, "B"))
+        return rl_fail(call, "it sees more than B");
+    if (is(name, "pack-refuses"))
+        return rl_fail(call, "no room");
+    float *packed = call->packed;
+    memcpy(packed, call->b.data, bytes_of_b(call));
+    if (is(name, "pack-overruns"))
+        packed[bytes_of_b(call) / sizeof(float)] = 0;
+    if (is(name, "pack-peeks"))
+        packed[0] += 0 * *(const float *)call->state;
+    return 0;
+}
+
 static void multiply(const rl_call *call) {
     const rl_gemm *gemm = &call->problem->gemm;
-    const float *a = call->a.data, *b = call->b.data;
+    const float *a = call->a.data, *b = call->packed ? call->packed : call->b.data;
     float *d = call->d.data;
     const float *c = call->candidate->flags & RL_IN_PLACE ? d : call->c.data;
     for (int64_t i = 0; i < gemm->m * gemm->n; i++) {
@@ -94,6 +115,8 @@ static int launch(rl_call *call) {
     if (is(name, "stale") && !has_first_buffers(call))
         return 0;
     multiply(call);
+    if (is(name, "pack-spoilt"))
+        *(float *)call->packed = 77;
     bool scratch_is_poison = *(const unsigned char *)call->scratch == 0xff;
     if (is(name, "wrong") || (is(name, "flaky") && in_first_worker()) ||
         (is(name, "needs-poison") && !scratch_is_poison))
@@ -108,4 +131,5 @@ RL_KERNEL = {RL_KERNEL_HEADER,
              .is_baseline = IS_BASELINE,
              .list = list,
              .prepare = prepare,
-             .launch = launch};
+             .launch = launch,
+             .pack = pack};

@@ -70,6 +70,7 @@ std::vector<Region> regions_of(const rl_call &call) {
     if (call.candidate != nullptr) {
         add(regions, call.plan, call.candidate->plan_bytes, "the plan", true, false);
         add(regions, call.scratch, call.candidate->scratch_bytes, "the scratch", true, false);
+        add(regions, call.packed, call.candidate->packed_bytes, "the packed B", true, false);
     }
     return regions;
 }

@@ -36,7 +36,7 @@ int run_in_session(Session &within, int (*function)(rl_call *));
 // The emulated card, even outside a call.
 const rl_device &device();
 
-// The tensors, the plan and the scratch.
+// The tensors and the candidate's buffers.
 std::vector<Region> regions_of(const rl_call &call);
 
 // Throws Fault if work of a launch is on a stream that nothing orders with the harness's.

@@ -24,6 +24,8 @@ static void list_contender(const contender *one) {
         TEXT_SET(line, "  %s %s%s", one->plugin->kernel.name, label, i == 0 ? " (default)" : "");
         if (candidate->plan_bytes + candidate->scratch_bytes)
             TEXT_APPEND(line, "  workspace %zu bytes", candidate->plan_bytes + candidate->scratch_bytes);
+        if (candidate->packed_bytes)
+            TEXT_APPEND(line, "  packs B into %zu bytes", candidate->packed_bytes);
         if (candidate->notes[0])
             TEXT_APPEND(line, "  %s", candidate->notes);
         send_line(line);

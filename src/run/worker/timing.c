@@ -216,6 +216,8 @@ static void finish(group *within, const timed_attempt *place, runner *timed) {
         return;
     if (place->tried->launch->direct)
         TEXT_APPEND(record->notes, "%slaunched directly", record->notes[0] ? "; " : "");
+    if (record->packed_bytes)
+        record->pack_us = sample_pack(place->tried->launch);
     record->time_us = time.median;
     record->time_lo_us = time.low;
     record->time_hi_us = time.high;
