@@ -51,6 +51,7 @@ struct WgmmaForm {
     int n;
     rl_type operands, sums;
     bool transposed_a, transposed_b;
+    rl_type b_operands = operands; // differs only between the fp8 types
 };
 
 // A is in `a_registers`, unless that is null.

@@ -18,4 +18,5 @@ libemulator_a_SOURCES += \
     kernels/emulator/sync.cpp \
     kernels/emulator/tensor_copy.cpp \
     kernels/emulator/tensor_map.cpp \
-    kernels/emulator/wgmma.cpp
+    kernels/emulator/wgmma.cpp \
+    kernels/emulator/wgmma_8bit.cpp

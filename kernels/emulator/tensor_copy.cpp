@@ -20,6 +20,15 @@ void for_each_chunk(const std::vector<BoxRow> &rows, uint32_t address, uint32_t 
                  std::min(row.bytes - done, 16U));
 }
 
+void round_to_tf32(std::vector<unsigned char> &image) {
+    for (size_t at = 0; at < image.size(); at += sizeof(float)) {
+        float value;
+        memcpy(&value, &image[at], sizeof value);
+        const uint32_t rounded = float_to_tf32(value);
+        memcpy(&image[at], &rounded, sizeof rounded);
+    }
+}
+
 void start_load(const BoxLayout &layout, uint32_t destination, uint32_t barrier_address, Site site) {
     const SharedRange range = in_cluster(destination, static_cast<int>(layout.bytes), box_alignment, site);
     const SharedRange barrier_range = in_cluster(barrier_address, 8, 8, site);
@@ -37,6 +46,8 @@ void start_load(const BoxLayout &layout, uint32_t destination, uint32_t barrier_
                    [&](const char *global, uint32_t offset, size_t bytes) {
                        memcpy(&landing.image[offset], global, bytes);
                    });
+    if (layout.rounds_to_tf32)
+        round_to_tf32(landing.image);
 }
 
 void finish(const PendingStore &store) {

@@ -19,7 +19,7 @@ struct Map {
     int64_t sizes[most_dimensions];
     uint64_t strides[most_dimensions];
     uint16_t box[most_dimensions];
-    bool im2col;
+    bool im2col, rounds_to_tf32;
     int8_t lower[2], upper[2], steps[2];
 };
 static_assert(sizeof(Map) <= sizeof(ptx::TensorMap), "a tensor map must hold it");
@@ -32,8 +32,10 @@ uint32_t span_of(ptx::Swizzle swizzle) {
 const char *broken_rule(const ptx::TensorShape &shape) {
     if (shape.rank < 1 || shape.rank > most_dimensions)
         return "the rank must be 1 to 5";
-    if (shape.element_bytes != 2 && shape.element_bytes != 4)
-        return "elements must have 2 or 4 bytes";
+    if (shape.element_bytes != 1 && shape.element_bytes != 2 && shape.element_bytes != 4)
+        return "elements must have 1, 2 or 4 bytes";
+    if (shape.rounds_to_tf32 && shape.element_bytes != 4)
+        return "only elements of 4 bytes can be rounded to tf32";
     if (reinterpret_cast<uintptr_t>(shape.base) % 16 != 0)
         return "the base must be a multiple of 16";
     for (int i = 0; i < shape.rank; i++) {
@@ -141,6 +143,7 @@ int encode_tensor_map(rl_call *call, ptx::TensorMap *encoded, const ptx::TensorS
     map.mark = encoded_mark;
     map.rank = shape.rank;
     map.element_bytes = shape.element_bytes;
+    map.rounds_to_tf32 = shape.rounds_to_tf32;
     map.swizzle_span = span_of(shape.swizzle);
     map.base = reinterpret_cast<uintptr_t>(shape.base);
     size_t box_bytes = shape.element_bytes;
@@ -182,6 +185,7 @@ const BoxLayout &lay_out(const Box &box, Direction direction, Site site) {
     static BoxLayout layout;
     layout.bytes = 0;
     layout.swizzle_span = map.swizzle_span;
+    layout.rounds_to_tf32 = map.rounds_to_tf32;
     layout.rows.clear();
     if (map.im2col)
         add_pixel_rows(layout, map, box, site);

@@ -8,6 +8,7 @@ namespace emulator {
 struct BoxLayout {
     uint32_t bytes;
     uint32_t swizzle_span;
+    bool rounds_to_tf32;
     std::vector<BoxRow> rows;
 };
 

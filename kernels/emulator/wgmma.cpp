@@ -2,6 +2,7 @@
 // when the four warps have come to its wait, from what shared memory holds then.
 #include "emulator/number.h"
 #include "emulator/shared_memory.h"
+#include "emulator/wgmma_8bit.h"
 
 #include <algorithm>
 
@@ -11,7 +12,7 @@ namespace {
 
 constexpr int group_warps = 4;
 constexpr int warp_rows = 16;
-constexpr int depth = 16;
+constexpr int depth = 16; // in pairs of bytes, whatever the type
 constexpr int most_columns = 256;
 
 // ---- Operands in shared memory ----
@@ -46,7 +47,7 @@ Descriptor decode(uint64_t bits, bool transposed, Site site) {
     return {block | field(0), field(16), field(32), spans[bits >> 62], transposed};
 }
 
-// Calls `visit(range, i, k)` for each 8 elements that lie together, with i counted from `first`.
+// Calls `visit(range, i, k)` for each 16 bytes that lie together, with i counted from `first`.
 template <class Visit>
 void for_each_chunk(const Descriptor &operand, int first, int count, Site site, Visit visit) {
     for (int i = 0; i < count; i += operand.transposed ? 8 : 1)
@@ -65,9 +66,26 @@ void read(const Descriptor &operand, int first, int count, rl_type type, Access 
     for_each_chunk(operand, first, count, access.site, [&](SharedRange range, int i, int k) {
         Words chunk;
         memcpy(&chunk, finish_read(range, access), sizeof chunk);
+        if (type == RL_TF32) {
+            const Floats values = operands_in(chunk, 0, type);
+            for (int j = 0; j < 4; j++)
+                element(i, k / 2 + j) = values[j];
+            return;
+        }
         const Floats halves[] = {operands_in(chunk, 0, type), operands_in(chunk, 1, type)};
         for (int j = 0; j < 8; j++)
             (operand.transposed ? element(i + j, k) : element(i, k + j)) = halves[j % 2][j / 2];
+    });
+}
+
+// Calls `put(i, k, value)`.
+template <class Put>
+void read_bytes(const Descriptor &operand, int first, int count, rl_type type, Access access, Put put) {
+    const ByteValue *const values = byte_values(type);
+    for_each_chunk(operand, first, count, access.site, [&](SharedRange range, int i, int k) {
+        const unsigned char *const bytes = finish_read(range, access);
+        for (int j = 0; j < 16; j++)
+            put(i, 2 * k + j, values[bytes[j]]);
     });
 }
 
@@ -157,28 +175,77 @@ bool complete_issue(Warp &warp) {
 
 // ---- Completing ----
 
-using TileA = float[warp_rows][depth];
-using TileB = float[most_columns / 8][depth][8];
+// The operands of one wgmma, of 16-bit values or of tf32.
+template <int Depth>
+struct FloatTiles {
+    float a[warp_rows][Depth], b[most_columns / 8][Depth][8];
 
-void read_a(TileA &a, const Warp &warp, const PendingProduct &pending, Access access) {
-    const Product &product = pending.product;
-    if (!product.a_in_registers)
-        return read(decode(product.a, product.form.transposed_a, pending.site), first_row(warp), warp_rows,
-                    product.form.operands, access, [&](int i, int k) -> float & { return a[i][k]; });
-    for (int lane = 0; lane < warp_lanes; lane++)
-        spread_a(a, lane, pending.a[lane], product.form.operands);
-}
+    void read_b(const Product &product, Access access) {
+        read(decode(product.b, product.form.transposed_b, access.site), 0, product.form.n,
+             product.form.operands, access, [&](int i, int k) -> float & { return b[i / 8][k][i % 8]; });
+    }
 
-void multiply(PendingProduct &pending, const TileA &a, const TileB &b) {
+    void read_a(const Warp &warp, const PendingProduct &pending, Access access) {
+        const Product &product = pending.product;
+        if (!product.a_in_registers)
+            return read(decode(product.a, product.form.transposed_a, pending.site), first_row(warp),
+                        warp_rows, product.form.operands, access,
+                        [&](int i, int k) -> float & { return a[i][k]; });
+        for (int lane = 0; lane < warp_lanes; lane++)
+            spread_a(a, lane, pending.a[lane], product.form.operands);
+    }
+
+    // Of 8 columns, whose sums a lane has at `sums + lane * registers`.
+    void multiply(const WgmmaForm &form, int tile, uint32_t *sums, int registers) const {
+        multiply_tile(a, b[tile], form.sums, [&](int lane) { return sums + lane * registers; });
+    }
+};
+
+// The same for 8-bit values.
+struct ByteTiles {
+    ByteRow a[warp_rows];
+    ByteColumns b[most_columns / 8];
+
+    void read_b(const Product &product, Access access) {
+        read_bytes(decode(product.b, false, access.site), 0, product.form.n, product.form.b_operands, access,
+                   [&](int i, int k, ByteValue byte) {
+                       b[i / 8].values[k][i % 8] = byte.value;
+                       b[i / 8].powers[k][i % 8] = byte.power;
+                   });
+    }
+
+    void read_a(const Warp &warp, const PendingProduct &pending, Access access) {
+        read_bytes(decode(pending.product.a, false, pending.site), first_row(warp), warp_rows,
+                   pending.product.form.operands, access, [&](int i, int k, ByteValue byte) {
+                       a[i].values[k] = byte.value;
+                       a[i].powers[k] = byte.power;
+                   });
+    }
+
+    void multiply(const WgmmaForm &form, int tile, uint32_t *sums, int registers) const {
+        for (int row = 0; row < warp_rows; row++) {
+            const auto sum_at = [&](int column) -> uint32_t & {
+                return sums[(row % 8 * 4 + column / 2) * registers + row / 8 * 2 + column % 2];
+            };
+            uint32_t of_row[8];
+            for (int column = 0; column < 8; column++)
+                of_row[column] = sum_at(column);
+            (form.sums == RL_I32 ? add_int8_products : add_fp8_products)(of_row, a[row], b[tile]);
+            for (int column = 0; column < 8; column++)
+                sum_at(column) = of_row[column];
+        }
+    }
+};
+
+template <class Tiles>
+void multiply(PendingProduct &pending, const Tiles &operands) {
     const WgmmaForm &form = pending.product.form;
     const int registers = registers_of(form);
     const int tiles = form.n / 8;
     if (!pending.product.add)
         std::fill(pending.sums.begin(), pending.sums.end(), 0);
-    for (int tile = 0; tile < tiles; tile++) {
-        uint32_t *sums = &pending.sums[tile * registers / tiles];
-        multiply_tile(a, b[tile], form.sums, [&](int lane) { return sums + lane * registers; });
-    }
+    for (int tile = 0; tile < tiles; tile++)
+        operands.multiply(form, tile, &pending.sums[tile * registers / tiles], registers);
 }
 
 // The sums go on to the next wgmma in flight on the same accumulators, or else into the registers.
@@ -199,24 +266,30 @@ void deliver_oldest(Warp &warp) {
     warp.products.erase(warp.products.begin());
 }
 
-void complete_oldest(const Warp &caller) {
-    static TileA a;
-    static TileB b;
+template <class Tiles>
+void complete_oldest_in(const Warp &caller) {
+    static Tiles operands;
     Warpgroup &group = group_of(caller);
     const Product product = caller.products[0].product;
     const Access access = async_access(caller.products[0].site, group.actor, ++group.clock);
-    read(decode(product.b, product.form.transposed_b, access.site), 0, product.form.n, product.form.operands,
-         access, [](int i, int k) -> float & { return b[i / 8][k][i % 8]; });
+    operands.read_b(product, access);
     for (int i = 0; i < group_warps; i++) {
         Warp &warp = member(caller, i);
         if (warp.products.empty() || !same(warp.products[0].product, product))
             fail(access.site, "warps %d and %d of a warpgroup issue different wgmmas", caller.index,
                  warp.index);
-        read_a(a, warp, warp.products[0], access);
-        multiply(warp.products[0], a, b);
+        operands.read_a(warp, warp.products[0], access);
+        multiply(warp.products[0], operands);
         deliver_oldest(warp);
         warp.known.add(access.actor, access.clock);
     }
+}
+
+void complete_oldest(const Warp &caller) {
+    const size_t bytes = rl_type_bytes(caller.products[0].product.form.operands);
+    (bytes == 1   ? complete_oldest_in<ByteTiles>
+     : bytes == 2 ? complete_oldest_in<FloatTiles<16>>
+                  : complete_oldest_in<FloatTiles<8>>)(caller);
 }
 
 bool complete_wait(Warp &warp) {

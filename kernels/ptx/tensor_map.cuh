@@ -24,7 +24,10 @@ inline void *driver_function(const char *name) {
 }
 
 inline CUtensorMapDataType element_type(const TensorShape &shape) {
-    return shape.element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16 : CU_TENSOR_MAP_DATA_TYPE_UINT32;
+    return shape.rounds_to_tf32       ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
+           : shape.element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+           : shape.element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                                      : CU_TENSOR_MAP_DATA_TYPE_UINT32;
 }
 
 inline CUtensorMapL2promotion l2_promotion(const TensorShape &shape) {

@@ -17,13 +17,14 @@ enum class Swizzle { none, bytes32, bytes64, bytes128 };
 // Outside `sizes`, loads read zeros and stores write nothing.
 struct TensorShape {
     const void *base = nullptr; // a multiple of 16
-    int element_bytes = 2;      // 2 or 4
+    int element_bytes = 2;      // 1, 2 or 4
     int rank = 2;               // up to 5
     uint64_t sizes[5] = {};     // 1 to 2^32
     uint64_t strides[5] = {};   // in bytes, multiples of 16 below 2^40; strides[0] is ignored
     uint32_t box[5] = {};       // 1 to 256; box[0] spans a multiple of 16 bytes, and at most the swizzle
     Swizzle swizzle = Swizzle::bytes128;
-    int l2_fetch_bytes = 128; // a miss in L2 fetches this much: 0 (only what is asked), 64, 128 or 256
+    int l2_fetch_bytes = 128;    // a miss in L2 fetches this much: 0 (only what is asked), 64, 128 or 256
+    bool rounds_to_tf32 = false; // loads round fp32 elements to nearest, where tensor cores would truncate
 };
 
 // Makes a map of (channel, x, y, image) an im2col map, whose box is box[0] channels of box[1] pixels. Along x

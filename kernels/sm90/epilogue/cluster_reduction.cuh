@@ -23,8 +23,8 @@ PTX_DEVICE void share_partials(const Sums<Tile, Register> &sums, const Seat &sea
     ptx::cluster_arrive();
 }
 
-template <class Tile>
-PTX_DEVICE void add_shared_chunk(Chunk<Tile> &chunk, uint32_t address, int slices) {
+template <class Tile, class Add = AddFloats>
+PTX_DEVICE void add_shared_chunk(Chunk<Tile> &chunk, uint32_t address, int slices, Add plus = {}) {
     constexpr int quads = Chunk<Tile>::count / 4;
     PTX_NO_UNROLL
     for (int slice = 0; slice < slices; slice += 2) {
@@ -36,7 +36,7 @@ PTX_DEVICE void add_shared_chunk(Chunk<Tile> &chunk, uint32_t address, int slice
                     ptx::cluster_address(address, slice + i / quads) + i % quads * 32 * sizeof(Quad));
         PTX_UNROLL
         for (int i = 0; i < chunk.count; i++)
-            chunk.values[i] += loaded[0][i / 4][i % 4] + loaded[1][i / 4][i % 4];
+            chunk.values[i] = plus(chunk.values[i], plus(loaded[0][i / 4][i % 4], loaded[1][i / 4][i % 4]));
     }
 }
 

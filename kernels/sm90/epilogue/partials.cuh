@@ -8,6 +8,17 @@ namespace rl::sm90 {
 
 using Quad = ptx::Vector<float, 4>;
 
+// How partial sums are added. Those of integers travel as their bits.
+struct AddFloats {
+    PTX_DEVICE float operator()(float a, float b) const { return a + b; }
+};
+
+struct AddIntegers {
+    PTX_DEVICE float operator()(float a, float b) const {
+        return ptx::bit_cast<float>(ptx::bit_cast<uint32_t>(a) + ptx::bit_cast<uint32_t>(b));
+    }
+};
+
 // A slot holds one tile in the order of the registers: by warp, fragment, 8 columns and lane.
 template <class Tile>
 struct Partials {
@@ -75,7 +86,8 @@ class WarpPartials {
         return buffer(work.slot - work.gathers);
     }
 
-    PTX_DEVICE void add(Chunk<Tile> &chunk, const Quad *first, int slots) const {
+    template <class Add = AddFloats>
+    PTX_DEVICE void add(Chunk<Tile> &chunk, const Quad *first, int slots, Add plus = {}) const {
         PTX_NO_UNROLL
         for (; slots > 0;
              slots--, first += Tile::warps * Partials<Tile>::warp_quads << schedule.team_size_log2()) {
@@ -85,7 +97,7 @@ class WarpPartials {
                 const Quad quad = ptx::load_l2<Quad>(from + 32 * i);
                 PTX_UNROLL
                 for (int j = 0; j < 4; j++)
-                    chunk.values[4 * i + j] += quad[j];
+                    chunk.values[4 * i + j] = plus(chunk.values[4 * i + j], quad[j]);
             }
         }
     }

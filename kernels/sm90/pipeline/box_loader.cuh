@@ -24,8 +24,8 @@ struct BoxLoader {
     PTX_DEVICE void prefetch() const { ptx::prefetch_tensor_map(&map); }
 
     // Works out its first box, and only then calls start(), which says whether this warp is to go on.
-    // `offset` is the operand's place in a stage.
-    template <class Queue, class Start>
+    // `offset` is the operand's place in a stage. `Step` of the map's elements make 128 bytes.
+    template <class Queue, int Step = step_k, class Start>
     PTX_DEVICE void run_after(Start start, Side side, const Schedule &schedule, Ring ring, int offset) const {
         const int part = side == Side::a ? schedule.member_n() : schedule.member_m();
         const int first_rank = side == Side::a ? schedule.member_m() : schedule.member() - part;
@@ -34,14 +34,14 @@ struct BoxLoader {
         Queue queue(schedule);
         Work work = {};
         queue.next(work); // every block has some
-        ptx::Coordinates at = first_box(side, work, part);
+        ptx::Coordinates at = first_box<Step>(side, work, part);
         if (!start() || !ptx::elect_one())
             return;
-        for (;; at = first_box(side, work, part)) {
+        for (;; at = first_box<Step>(side, work, part)) {
             if (route.ranks == 0)
-                load_steps<false>(ring, route, at, work.k_end - work.k_begin);
+                load_steps<false, Step>(ring, route, at, work.k_end - work.k_begin);
             else
-                load_steps<true>(ring, route, at, work.k_end - work.k_begin);
+                load_steps<true, Step>(ring, route, at, work.k_end - work.k_begin);
             if (!queue.next(work))
                 return;
         }
@@ -53,20 +53,21 @@ struct BoxLoader {
         uint32_t ranks; // 0 without multicast
     };
 
+    template <int Step = step_k>
     PTX_DEVICE ptx::Coordinates first_box(Side side, const Work &work, int part) const {
         const ptx::Coordinates origin = item_origin(items, work.batch);
-        const int outer = side == Side::a ? work.m : work.n, k = work.k_begin * step_k;
+        const int outer = side == Side::a ? work.m : work.n, k = work.k_begin * Step;
         return {slabs != 0 ? outer : k, (slabs != 0 ? k : outer) + part * part_rows, origin.z,
                 origin.w + outside};
     }
 
-    template <bool Multicast>
+    template <bool Multicast, int Step = step_k>
     PTX_DEVICE void load_steps(Ring &ring, const Route &route, ptx::Coordinates at, int steps) const {
-        const int x_step = route.slabs == 0 ? step_k : 0;
+        const int x_step = route.slabs == 0 ? Step : 0;
         ring.fill(steps, [&](uint32_t stage, uint32_t barrier) {
             const auto load = [&](int slab) {
-                const uint32_t destination = stage + route.offset + slab * slab_bytes;
-                const ptx::Coordinates from = {at.x + 64 * slab, at.y, at.z, at.w};
+                const uint32_t destination = stage + route.offset + slab * Step * row_bytes;
+                const ptx::Coordinates from = {at.x + Step * slab, at.y, at.z, at.w};
                 if constexpr (Multicast)
                     ptx::multicast_box(destination, &map, from, barrier, static_cast<uint16_t>(route.ranks));
                 else
@@ -78,7 +79,7 @@ struct BoxLoader {
             for (int slab = 1; slab < route.slabs; slab++)
                 load(slab);
             at.x += x_step;
-            at.y += step_k - x_step;
+            at.y += Step - x_step;
         });
     }
 };
