@@ -29,8 +29,8 @@ PTX_DEVICE void for_each_quad(const Chunk<Tile> &chunk, const Seat &seat, int ro
 }
 
 // With a `Type` other than any_type it is lean: only for that type, never for Rounding::general, and if the
-// tile overlaps or is swapped, never for StorePath::halves. A lean one applies GELU always or never.
-template <class Tile, int Type, bool Gelu>
+// tile overlaps or is swapped, never for StorePath::halves. A lean one applies a curve always or never.
+template <class Tile, int Type, bool Curved>
 class RowMajorEpilogue {
   public:
     static constexpr bool is_general = Type == any_type;
@@ -189,7 +189,7 @@ class RowMajorEpilogue {
 
     template <rl_type Result, class Register>
     PTX_DEVICE void hold_as(const Work &work, const Sums<Tile, Register> &sums) {
-        if (!Gelu && output.rounding == Rounding::plain)
+        if (!Curved && output.rounding == Rounding::plain)
             return hold_changed<Result>(sums, [](Part &) {});
         uint16_t bits[across][2];
         PTX_UNROLL
@@ -197,10 +197,10 @@ class RowMajorEpilogue {
             addends.load_vector(bits[i], work, Part::column_of(i));
         hold_changed<Result>(sums, [&](Part &chunk) {
             addends.add_vector(chunk.values, bits[chunk.index % across], Result);
-            if constexpr (Gelu) {
+            if constexpr (Curved) {
                 PTX_UNROLL
                 for (int i = 0; i < count; i++)
-                    chunk.values[i] = curve(RL_ACT_GELU, chunk.values[i]);
+                    chunk.values[i] = curve(output.epilogue.act, chunk.values[i]);
             }
         });
     }

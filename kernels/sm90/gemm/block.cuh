@@ -7,6 +7,7 @@
 #include "sm90/pipeline/box_loader.cuh"
 #include "sm90/pipeline/head_start.cuh"
 #include "sm90/pipeline/mainloop.cuh"
+#include "sm90/pipeline/stagger.cuh"
 
 namespace rl::sm90 {
 
@@ -20,11 +21,15 @@ struct GemmParameters {
     HeadStart head_starts[2];
 };
 
-template <class Tile, unsigned Forms, class Epilogue>
+template <class Tile, unsigned Forms, class Epilogue, class Queue = WorkQueue<Tile, Epilogue::is_general>>
 class Consumer {
   public:
     PTX_DEVICE Consumer(const GemmParameters &p, const Ring &ring, const Seat &seat)
         : p(p), seat(seat), ring(ring), queue(p.schedule), epilogue(p.output, seat) {}
+
+    PTX_DEVICE Consumer(const GemmParameters &p, const Ring &ring, const Seat &seat, const Queue &queue,
+                        const Epilogue &epilogue)
+        : p(p), seat(seat), ring(ring), queue(queue), epilogue(epilogue) {}
 
     PTX_DEVICE void run() {
         if (Tile::pingpong && seat.warpgroup == 1)
@@ -71,35 +76,19 @@ class Consumer {
             epilogue.store_held_chunk();
     }
 
-    // The warpgroups do their chores in different steps, so that one always feeds the tensor cores.
-    // `step` counts from the first chore.
-    PTX_DEVICE void do_chores(int step) {
-        if (step < 0 || static_cast<uint32_t>(step) % Tile::consumers != 0)
-            return;
-        if (step == 0)
-            begin_item();
-        else if (epilogue.is_holding())
-            epilogue.store_held_chunk();
-    }
-
-    // The first warpgroup takes its last steps alone, and the others theirs while it rounds and stores. It
-    // then starts the next item alone, so its chores wait. In items longer than the ring it cannot come to
-    // the barrier twice before the others have come once.
     PTX_DEVICE void multiply_staggered(SumsOf<Tile, Forms> &sums, int steps) {
-        const bool staggers = steps > p.ring.stages, leads = seat.warpgroup == 0;
-        const int lead = ptx::min(lead_steps, p.ring.stages - 1);
-        const int meeting = staggers ? steps - 1 - (leads ? 0 : lead) : -1;
-        const int first_chore = staggers && leads ? lead : seat.warpgroup;
-        if (steps <= first_chore)
+        const Stagger<Tile::consumers> stagger(p.ring, steps, lead_steps, seat);
+        if (steps <= stagger.first_chore)
             begin_item();
         multiply_overlapped<Tile, Forms>(sums.registers, p.form, ring, seat, steps, [&](int step) {
-            if (step == meeting) {
-                if (leads)
-                    ptx::arrive_named(lead_barrier, 128 * Tile::consumers);
-                else
-                    ptx::sync_named(lead_barrier, 128 * Tile::consumers);
-            }
-            do_chores(step - first_chore);
+            stagger.meet(step);
+            step -= stagger.first_chore;
+            if (!stagger.is_for_chores(step))
+                return;
+            if (step == 0)
+                begin_item();
+            else if (epilogue.is_holding())
+                epilogue.store_held_chunk();
         });
     }
 
@@ -143,7 +132,7 @@ class Consumer {
     const GemmParameters &p;
     const Seat &seat;
     Ring ring;
-    WorkQueue<Tile, Epilogue::is_general> queue;
+    Queue queue;
     Epilogue epilogue;
     Work work = {};
     bool has_more = false;
@@ -176,6 +165,11 @@ struct GemmBlock {
 
     template <class Start>
     PTX_DEVICE void produce(int producer, Start start) const {
+        load(producer, start, WorkQueue<Tile, Epilogue::is_general>(p.schedule));
+    }
+
+    template <class Start, class Queue>
+    PTX_DEVICE void load(int producer, Start start, const Queue &queue) const {
         const Ring stages = ring();
         if (producer == 2 && ptx::elect_one())
             p.a.prefetch();
@@ -188,8 +182,8 @@ struct GemmBlock {
             return producer < 2;
         };
         (is_a ? p.a : p.b)
-            .template run_after<WorkQueue<Tile, Epilogue::is_general>>(
-                starts_loading, is_a ? Side::a : Side::b, p.schedule, stages, is_a ? 0 : Tile::m * row_bytes);
+            .run_after(starts_loading, is_a ? Side::a : Side::b, p.schedule, queue, stages,
+                       is_a ? 0 : Tile::m * row_bytes);
     }
 
     PTX_DEVICE void consume() const {

@@ -27,11 +27,16 @@ struct BoxLoader {
     // `offset` is the operand's place in a stage. `Step` of the map's elements make 128 bytes.
     template <class Queue, int Step = step_k, class Start>
     PTX_DEVICE void run_after(Start start, Side side, const Schedule &schedule, Ring ring, int offset) const {
+        run_after<Queue, Step>(start, side, schedule, Queue(schedule), ring, offset);
+    }
+
+    template <class Queue, int Step = step_k, class Start>
+    PTX_DEVICE void run_after(Start start, Side side, const Schedule &schedule, Queue queue, Ring ring,
+                              int offset) const {
         const int part = side == Side::a ? schedule.member_n() : schedule.member_m();
         const int first_rank = side == Side::a ? schedule.member_m() : schedule.member() - part;
         const Route route = {offset + part * part_rows * row_bytes, bytes, slabs,
                              ranks == 1 ? 0 : ranks << first_rank};
-        Queue queue(schedule);
         Work work = {};
         queue.next(work); // every block has some
         ptx::Coordinates at = first_box<Step>(side, work, part);
@@ -56,7 +61,7 @@ struct BoxLoader {
     template <int Step = step_k>
     PTX_DEVICE ptx::Coordinates first_box(Side side, const Work &work, int part) const {
         const ptx::Coordinates origin = item_origin(items, work.batch);
-        const int outer = side == Side::a ? work.m : work.n, k = work.k_begin * Step;
+        const int outer = side == Side::a ? work.m : work.n, k = work.k_begin * Step - work.padding;
         return {slabs != 0 ? outer : k, (slabs != 0 ? k : outer) + part * part_rows, origin.z,
                 origin.w + outside};
     }

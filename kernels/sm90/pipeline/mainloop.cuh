@@ -51,8 +51,8 @@ struct Descriptors {
     }
 };
 
-// Issues the wgmmas of quarter `k` of a stage.
-template <int N, int Form, class Register, int Fragments, int Count>
+// Issues the wgmmas of quarter `k` of a stage. The fragments' rows of A lie `FragmentBytes` apart.
+template <int N, int Form, int FragmentBytes = slab_bytes, class Register, int Fragments, int Count>
 PTX_DEVICE void multiply_quarter(Register (&sums)[Fragments][Count], const Descriptors &tiles, int k) {
     using Traits = FormTraits<Form>;
     constexpr int a_advance = (Traits::a_transposed ? 16 * row_bytes : 32) / 16;
@@ -60,7 +60,7 @@ PTX_DEVICE void multiply_quarter(Register (&sums)[Fragments][Count], const Descr
     PTX_UNROLL
     for (int f = 0; f < Fragments; f++)
         ptx::wgmma<N, Traits::operands, Traits::a_transposed, Traits::b_transposed>(
-            sums[f], tiles.whole(tiles.a + k * a_advance + f * slab_bytes / 16),
+            sums[f], tiles.whole(tiles.a + k * a_advance + f * FragmentBytes / 16),
             tiles.whole(tiles.b + k * b_advance, tiles.b_group_bytes), true);
 }
 
@@ -98,22 +98,17 @@ PTX_DEVICE void finish_steps(Register (&sums)[Fragments][Count], const Ring &rin
     ring.release(last_stage);
 }
 
-// One group of wgmmas stays in flight while the stage before it is released, and during meanwhile(step).
-template <class Tile, unsigned Forms, class Registers, class Meanwhile>
-PTX_DEVICE void multiply_overlapped(Registers &sums, int form, Ring &ring, const Seat &seat, int steps,
-                                    Meanwhile meanwhile) {
-    const int a_offset = seat.warp / 4 * Tile::fragments * slab_bytes;
+// issue() commits the wgmmas of the ring's stage. They stay in flight while the stage before is released, and
+// during meanwhile(step).
+template <class Registers, class Issue, class Meanwhile>
+PTX_DEVICE void overlap_steps(Registers &sums, Ring &ring, int steps, Issue issue, Meanwhile meanwhile) {
     int previous = 0;
     int step = 0;
     ptx::mainloop_begins();
     PTX_NO_UNROLL
     do {
         ring.wait_until_full();
-        with_form<Forms>(form, [&](auto known) {
-            multiply_stage<Tile::n, decltype(known)::value>(sums, ring.address() + a_offset,
-                                                            ring.address() + Tile::m * row_bytes);
-        });
-
+        issue();
         ptx::wgmma_wait<1>();
         if (step > 0)
             ring.release(previous);
@@ -124,6 +119,19 @@ PTX_DEVICE void multiply_overlapped(Registers &sums, int form, Ring &ring, const
     } while (++step < steps);
     ptx::mainloop_ends();
     finish_steps(sums, ring, previous);
+}
+
+template <class Tile, unsigned Forms, class Registers, class Meanwhile>
+PTX_DEVICE void multiply_overlapped(Registers &sums, int form, Ring &ring, const Seat &seat, int steps,
+                                    Meanwhile meanwhile) {
+    const int a_offset = seat.warp / 4 * Tile::fragments * slab_bytes;
+    const auto issue = [&] {
+        with_form<Forms>(form, [&](auto known) {
+            multiply_stage<Tile::n, decltype(known)::value>(sums, ring.address() + a_offset,
+                                                            ring.address() + Tile::m * row_bytes);
+        });
+    };
+    overlap_steps(sums, ring, steps, issue, meanwhile);
 }
 
 // A warp can queue little more than one wgmma, so when one warpgroup alone feeds the tensor cores, all else

@@ -25,6 +25,7 @@ struct Work {
     int slot;           // where its partial sums go
     int gathers;        // it adds the partial sums of so many slots before its own
     bool finishes;      // it stores the result, and not partial sums
+    int padding = 0;    // its first step begins so far before k = 0, where TMA reads zeros
 };
 
 struct Schedule {
