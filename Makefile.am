@@ -85,6 +85,7 @@ include kernels/sm70/local.mk
 include kernels/sm75/local.mk
 include kernels/sm80/local.mk
 include kernels/sm90/local.mk
+include kernels/tiny_batch/local.mk
 include kernels/warp/local.mk
 include kernels/yardsticks/local.mk
 include examples/local.mk
