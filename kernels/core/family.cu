@@ -7,7 +7,8 @@ namespace {
 // Null after rl_fail.
 const Operation *operation_for(rl_call *call, const Family &family) {
     for (const Operation &operation : family)
-        if (operation.op == call->problem->op)
+        if (operation.op == call->problem->op &&
+            (operation.takes == nullptr || operation.takes(*call->problem)))
             return &operation;
     rl_fail(call, "has no kernel for this operation");
     return nullptr;

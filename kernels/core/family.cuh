@@ -18,6 +18,8 @@ struct Operation {
     int (*plan)(rl_call *call);
     // The same for the launches that fill `packed`, if the candidate has packed_bytes.
     int (*plan_pack)(rl_call *call) = nullptr;
+    // Where an operation has several rows, a problem goes to the first that takes it. Null takes any.
+    bool (*takes)(const rl_problem &problem) = nullptr;
 };
 
 struct Family {

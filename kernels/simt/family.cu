@@ -2,6 +2,7 @@
 
 #include "simt/conv.cuh"
 #include "simt/gemm.cuh"
+#include "tiny_batch/tiny_batch.cuh"
 
 namespace rl::simt {
 namespace {
@@ -28,10 +29,17 @@ GemmKernels gemm_kernels_for(const rl_problem &problem) {
     missing_row("simt's kernels", problem.type);
 }
 
+int list_tiled_gemm(rl_call *call) {
+    return list_gemm(call, gemm_kernels_for(*call->problem), row.cards.least);
+}
+
+int plan_tiled_gemm(rl_call *call) {
+    return plan_gemm(call, gemm_kernels_for(*call->problem));
+}
+
 constexpr Operation operations[] = {
-    {RL_OP_GEMM, "gemm type " RL_GEMM_KEYS,
-     [](rl_call *call) { return list_gemm(call, gemm_kernels_for(*call->problem), row.cards.least); },
-     [](rl_call *call) { return plan_gemm(call, gemm_kernels_for(*call->problem)); }},
+    {RL_OP_GEMM, "gemm type " RL_GEMM_KEYS, tiny_batch::list_with<list_tiled_gemm, false>,
+     tiny_batch::plan_or<plan_tiled_gemm>},
     {RL_OP_CONV, "conv type " RL_CONV_KEYS,
      [](rl_call *call) { return conv_methods(row.cards.least).list(call); },
      [](rl_call *call) { return conv_methods(row.cards.least).plan(call); }},

@@ -4,6 +4,7 @@
 #include "sm80/b2b.cuh"
 #include "sm80/conv.cuh"
 #include "sm80/gemm.cuh"
+#include "tiny_batch/tiny_batch.cuh"
 
 namespace rl::sm80 {
 namespace {
@@ -28,10 +29,17 @@ int decline(rl_call *call) {
     return 0;
 }
 
+int list_tiled_gemm(rl_call *call) {
+    return list_gemm(call, gemm_kernels_for(*call->problem), row.cards.least);
+}
+
+int plan_tiled_gemm(rl_call *call) {
+    return plan_gemm(call, gemm_kernels_for(*call->problem));
+}
+
 constexpr Operation operations[] = {
-    {RL_OP_GEMM, "gemm type=f16,bf16 acc " RL_GEMM_KEYS,
-     [](rl_call *call) { return list_gemm(call, gemm_kernels_for(*call->problem), row.cards.least); },
-     [](rl_call *call) { return plan_gemm(call, gemm_kernels_for(*call->problem)); }},
+    {RL_OP_GEMM, "gemm type=f16,bf16 acc " RL_GEMM_KEYS, tiny_batch::list_with<list_tiled_gemm, true>,
+     tiny_batch::plan_or<plan_tiled_gemm>},
     {RL_OP_B2B, "b2b type=f16,bf16 acc " RL_B2B_KEYS,
      [](rl_call *call) { return list_fused(call, b2b_kernels(*call->problem), row.cards.least); },
      [](rl_call *call) { return plan_fused(call, b2b_kernels(*call->problem)); }},

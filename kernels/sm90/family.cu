@@ -3,6 +3,7 @@
 #include "sm90/b2b/b2b.cuh"
 #include "sm90/conv/conv.cuh"
 #include "sm90/gemm/gemm.cuh"
+#include "tiny_batch/tiny_batch.cuh"
 #include "warp/gemm.cuh"
 
 namespace rl::sm90 {
@@ -15,7 +16,8 @@ int decline(rl_call *call) {
 }
 
 constexpr Operation operations[] = {
-    {RL_OP_GEMM, "gemm type=f16,bf16 acc " RL_GEMM_KEYS, list_gemm, plan_gemm},
+    {RL_OP_GEMM, "gemm type=f16,bf16 acc " RL_GEMM_KEYS, tiny_batch::list_with<list_gemm, true>,
+     tiny_batch::plan_or<plan_gemm>},
     {RL_OP_CONV, SM90_CONV_KEYS, list_conv, plan_conv},
     {RL_OP_B2B, "b2b type=f16,bf16 acc " RL_B2B_KEYS, list_b2b, plan_b2b},
 };
