@@ -152,6 +152,7 @@ static const option options[] = {
     {"sanitize", NULL, "also run the kernels under compute-sanitizer's memcheck and racecheck", false},
     {"verdict-only", NULL, "for a failure, seek no cause, smaller case or reproducer", false},
     {"all-configs", NULL, "check, time and store every configuration", false},
+    {"effort", "quick|full|S", "how long to search a library's settings on each case (default quick)", false},
     {"retune", NULL, "ignore the winners and roofs that the database remembers", false},
     {"seed", "N", "chooses the inputs and the order of the rounds (default 1)", false},
     {"timeout", "S", "a launch that takes longer has hung (default 60)", false},

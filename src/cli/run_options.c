@@ -25,6 +25,17 @@ static bool read_mode(const arguments *given, run_settings *settings, failure *w
            refuse(why, EXIT_USAGE, "--mode is cold or sustained, not '%s'", mode);
 }
 
+static bool read_effort(const arguments *given, search_effort *effort, failure *why) {
+    const char *text = option_text(given, "effort", "quick");
+    *effort = strcmp(text, "quick") == 0 ? QUICK_EFFORT : FULL_EFFORT;
+    if (strcmp(text, effort->name) == 0)
+        return true;
+    if (!option_number(given, "effort", 0, 3600, &effort->seconds, why))
+        return refuse(why, EXIT_USAGE, "--effort is quick, full or up to 3600 seconds, not '%s'", text);
+    TEXT_SET(effort->name, "%g s", effort->seconds);
+    return true;
+}
+
 static bool read_contention(const arguments *given, run_settings *settings, failure *why) {
     static const char *const rules[] = {
         [CONTENTION_EVIDENCE] = "evidence", [CONTENTION_STRICT] = "strict", [CONTENTION_IGNORE] = "ignore"};
@@ -117,8 +128,8 @@ bool run_request_read(const arguments *given, run_request *request, failure *why
     request->resume = option_given(given, "resume");
     request->retune = option_given(given, "retune");
     return read_mode(given, settings, why) && read_contention(given, settings, why) &&
-           read_shard(given, request, why) && read_data(given, settings, why) &&
-           read_comparison(given, request, why) &&
+           read_effort(given, &settings->effort, why) && read_shard(given, request, why) &&
+           read_data(given, settings, why) && read_comparison(given, request, why) &&
            read_text(given, "config", settings->config, sizeof settings->config, why) &&
            option_number(given, "timeout", 0.01, 1e6, &settings->timeout_s, why) &&
            option_number(given, "time-cap", 0, 1e6, &settings->time_cap_s, why) &&

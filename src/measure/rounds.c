@@ -103,11 +103,11 @@ static void settle_clock(runner *runners, size_t count) {
     }
 }
 
-static void rest_if_throttled(runner *runners) {
+void rounds_rest_if_throttled(launcher *waker) {
     if (sensors_throttle_reasons())
         sleep_seconds(rest_seconds);
     /* Unrecorded, so that no sample is the one that wakes the card. */
-    sample_cold(runners[0].train.sets[0], NULL);
+    sample_cold(waker, NULL);
 }
 
 static void run_round(runner *runners, size_t count, const round_rules *rules, int32_t round, size_t *order) {
@@ -131,7 +131,7 @@ void rounds_run(runner *runners, size_t count, const round_rules *rules, timing_
     if (rules->sustained)
         settle_clock(runners, count);
     else
-        rest_if_throttled(runners);
+        rounds_rest_if_throttled(runners[0].train.sets[0]);
     const int32_t least = is_comparison(runners, count) ? LEAST_COMPARISON_ROUNDS : LEAST_ROUNDS;
     const char *stopped_by = NULL;
     uint64_t all_reasons = 0;
@@ -157,7 +157,7 @@ void rounds_run(runner *runners, size_t count, const round_rules *rules, timing_
         if (reasons)
             flag_throttled(runners, count, first_round);
         if (reasons && !stopped_by && !rules->sustained)
-            rest_if_throttled(runners);
+            rounds_rest_if_throttled(runners[0].train.sets[0]);
     }
     TEXT_SET(conditions->stopped_by, "%s", stopped_by);
     sensors_read(all_reasons, conditions);

@@ -23,6 +23,9 @@ typedef struct {
 /* Sets what stopped the rounds and what the sensors read. */
 void rounds_run(runner *runners, size_t count, const round_rules *rules, timing_conditions *conditions);
 
+/* Lets a throttled card recover, then wakes it with one launch. */
+void rounds_rest_if_throttled(launcher *waker);
+
 /* The order of a round: a seeded permutation, and in the next round its reverse, so that drift cancels. */
 void round_order(uint64_t seed, int32_t round, size_t *order, size_t count);
 

@@ -156,6 +156,9 @@ launcher *launcher_open_like(const launcher *model, const rl_problem *problem, c
     if (!plugin_list(model->plugin, problem, &model->limits, &list, why))
         return NULL;
     const rl_candidate *like = find_like(&list, &model->candidate);
+    rl_candidate named;
+    if (!like && plugin_list_named(model->plugin, problem, &model->limits, model->candidate.name, &named))
+        like = &named;
     /* A vendor's heuristics change with the epilogue, but an algorithm still serves the same tensors. */
     if (!like && work == model->work && model->plugin->kernel.role == RL_ROLE_BASELINE)
         like = &model->candidate;

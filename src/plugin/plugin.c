@@ -113,7 +113,9 @@ typedef struct {
     candidate_list *list;
     rl_split demanded;
     unsigned flags, idle_flags; /* the second mean nothing for the operation */
+    bool drops_repeats;         /* instead of renaming them */
     size_t offered;
+    rl_problem asked;
 } collector;
 
 static bool keeps_split(const rl_candidate *candidate, rl_split demanded) {
@@ -141,7 +143,8 @@ static void collect(rl_call *call, const rl_candidate *offered, size_t size) {
         TEXT_SET(candidate.name, "default");
     candidate.flags = (candidate.flags | into->flags) & ~into->idle_flags;
     into->offered++;
-    if (!keeps_split(&candidate, into->demanded) || into->list->count == MOST_CANDIDATES)
+    if (!keeps_split(&candidate, into->demanded) || into->list->count == MOST_CANDIDATES ||
+        (into->drops_repeats && is_listed(into->list, &candidate)))
         return;
     char name[sizeof candidate.name];
     TEXT_SET(name, "%s", candidate.name);
@@ -156,21 +159,65 @@ static int offer_default(rl_call *call) {
     return 0;
 }
 
+static rl_call begin_listing(const plugin *from, const rl_problem *problem, const rl_device *limits,
+                             candidate_list *list, collector *into) {
+    *list = (candidate_list){0};
+    *into = (collector){.list = list,
+                        .flags = from->kernel.flags,
+                        .idle_flags = problem->op == RL_OP_GROUPED ? 0 : RL_HOST_OFFSETS,
+                        .asked = *problem};
+    if (operation_of(problem)->split)
+        into->demanded = *operation_of(problem)->split(&into->asked);
+    watch_subject subject = watch_subject_for(from->index, NULL);
+    watch_enter(&subject, "list");
+    return (rl_call){
+        .problem = &into->asked, .device = limits, .offer = collect, .harness = into, .state = from->context};
+}
+
+candidate_list plugin_list_neighbours(const plugin *from, const rl_problem *problem, const rl_device *limits,
+                                      const rl_candidate *centre, uint64_t seed) {
+    candidate_list list = {0};
+    if (!from->kernel.list_neighbours)
+        return list;
+    collector into;
+    rl_call call = begin_listing(from, problem, limits, &list, &into);
+    into.drops_repeats = true;
+    call.candidate = centre;
+    call.seed = seed;
+    if (from->kernel.list_neighbours(&call) != 0)
+        list.count = 0;
+    watch_leave();
+    return list;
+}
+
+bool plugin_list_named(const plugin *from, const rl_problem *problem, const rl_device *limits,
+                       const char *label, rl_candidate *found) {
+    if (!from->kernel.list_named || !label[0])
+        return false;
+    char name[sizeof found->name], offered[CANDIDATE_LABEL_SIZE];
+    TEXT_SET(name, "%.*s", (int)strcspn(label, "/"), label);
+    candidate_list list;
+    collector into;
+    rl_call call = begin_listing(from, problem, limits, &list, &into);
+    into.drops_repeats = true;
+    bool declined = from->kernel.list_named(&call, name) != 0, known = false;
+    watch_leave();
+    for (size_t i = 0; i < list.count && !declined && !known; i++) {
+        *found = list.items[i];
+        candidate_label(found, offered);
+        known = strcmp(offered, label) == 0 || strcmp(found->name, label) == 0;
+    }
+    free(list.items);
+    return known;
+}
+
 bool plugin_list(const plugin *from, const rl_problem *problem, const rl_device *limits, candidate_list *list,
                  failure *why) {
     *list = (candidate_list){0};
     if (case_accepted_by(problem, from->kernel.accepts, why) != CASE_ACCEPTED)
         return false;
-    rl_problem asked = *problem;
-    collector into = {.list = list,
-                      .flags = from->kernel.flags,
-                      .idle_flags = problem->op == RL_OP_GROUPED ? 0 : RL_HOST_OFFSETS};
-    if (operation_of(problem)->split)
-        into.demanded = *operation_of(problem)->split(&asked);
-    rl_call call = {
-        .problem = &asked, .device = limits, .offer = collect, .harness = &into, .state = from->context};
-    watch_subject subject = watch_subject_for(from->index, NULL);
-    watch_enter(&subject, "list");
+    collector into;
+    rl_call call = begin_listing(from, problem, limits, list, &into);
     int declined = from->kernel.list ? from->kernel.list(&call) : offer_default(&call);
     watch_leave();
     if (!declined && list->count)

@@ -47,6 +47,14 @@ typedef struct {
 bool plugin_list(const plugin *from, const rl_problem *problem, const rl_device *limits, candidate_list *list,
                  failure *why);
 
+/* Empty if the kernel has no such call or offers nothing. */
+candidate_list plugin_list_neighbours(const plugin *from, const rl_problem *problem, const rl_device *limits,
+                                      const rl_candidate *centre, uint64_t seed);
+
+/* Asks for a candidate that `list` did not offer, by its name or its label. */
+bool plugin_list_named(const plugin *from, const rl_problem *problem, const rl_device *limits,
+                       const char *label, rl_candidate *found);
+
 enum { CANDIDATE_LABEL_SIZE = 96 };
 
 /* The name with its split, such as "128x128x64/parallel4": --config takes it to pin one candidate. */

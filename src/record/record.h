@@ -46,6 +46,7 @@ typedef struct {
     const char *suite;   /* the arguments that named the cases */
     const char *command; /* reproduces the run */
     const char *mode;    /* "cold" or "sustained" */
+    const char *effort;  /* of tuning's search; NULL if nothing is timed */
     const char
         *repository; /* that holds the user's plug-in, and that the commit is of; NULL for Ridgeline's own */
     const char *git_commit;
@@ -135,6 +136,7 @@ typedef struct {
     int tile_m, tile_n, tile_k;
     bool transform; /* Winograd or FFT */
     bool host_offsets;
+    bool unlisted; /* it came from list_neighbours or list_named */
     int64_t workspace_bytes, packed_bytes, bank_conflicts;
     int64_t candidates_timed; /* by the tuning that it won */
     launch_facts launch;

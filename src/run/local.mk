@@ -23,6 +23,9 @@ libharness_a_SOURCES += src/run/supervisor/card_lock.c \
     src/run/worker/group.c \
     src/run/worker/inspect.c \
     src/run/worker/results.c \
+    src/run/worker/run_off.c \
+    src/run/worker/search.c \
+    src/run/worker/standings.c \
     src/run/worker/steps.c \
     src/run/worker/timing.c \
     src/run/worker/tuning.c \

@@ -8,7 +8,7 @@
 #include "run/settings.h"
 
 enum { WORKER_SOCKET = 3, WORKER_WATCH_PAGE = 4 }; /* the worker's file descriptors */
-enum { MOST_PLUGINS = 64 };
+enum { MOST_PLUGINS = 64, MOST_FOUND_BEFORE = 2 };
 
 typedef enum {
     /* Requests, with what they carry and how they are answered. */
@@ -56,6 +56,7 @@ typedef struct {
     bool configurable;                /* --config applies */
     bool always_reported;             /* gets a row even if the operation is not its own */
     char tuned[CANDIDATE_LABEL_SIZE]; /* an earlier run's winner, or empty */
+    char found_before[MOST_FOUND_BEFORE][CANDIDATE_LABEL_SIZE]; /* by searches; they only enter the tuning */
 } plugin_order;
 
 typedef struct {

@@ -9,7 +9,11 @@ enum { MOST_CARDS = 1024 };
 
 run_request run_defaults(void) {
     return (run_request){
-        .settings = {.timeout_s = 60, .time_cap_s = 2, .precision = 0.005, .check = {.seed = 1}},
+        .settings = {.timeout_s = 60,
+                     .time_cap_s = 2,
+                     .precision = 0.005,
+                     .effort = QUICK_EFFORT,
+                     .check = {.seed = 1}},
         .threshold = 1,
         .shard = 1,
         .shard_count = 1,

@@ -5,6 +5,16 @@
 #include "check/checker.h"
 #include "measure/contention.h"
 
+/* How long tuning searches beyond a kernel's listed candidates, on each case. */
+typedef struct {
+    char name[24]; /* "quick", "full" or "3 s" */
+    double seconds;
+    bool restarts; /* at a local optimum, instead of ending */
+} search_effort;
+
+#define QUICK_EFFORT ((search_effort){"quick", 0.2, false})
+#define FULL_EFFORT ((search_effort){"full", 12, true})
+
 typedef struct {
     int device; /* CUDA's number for the card, or DEVICE_HOST */
     bool sustained;
@@ -16,6 +26,7 @@ typedef struct {
     double time_cap_s; /* for the rounds of one case */
     double precision;  /* the half-width of an interval, as a fraction, at which the rounds stop */
     char config[128];  /* a glob; empty for all */
+    search_effort effort;
     contention_rule contention;
     check_options check;
 } run_settings;

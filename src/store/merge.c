@@ -130,6 +130,12 @@ static int64_t offer_tuning(store *db, const char *table, const field *fields) {
     return 0;
 }
 
+static int64_t offer_search_winner(store *db, const char *table, const field *fields) {
+    sql_execute(db, "INSERT OR IGNORE INTO %s VALUES (%Q, %Q, %Q, %Q, %f, %Q)", table, fields[0].text,
+                fields[1].text, fields[2].text, fields[3].text, fields[4].real, fields[5].text);
+    return 0;
+}
+
 bool store_merge(store *db, store *source, merge_counts *counts, failure *why) {
     *counts = (merge_counts){0};
     if (!store_is_sound(source, why))
@@ -142,6 +148,7 @@ bool store_merge(store *db, store *source, merge_counts *counts, failure *why) {
         merge_run(&self, &runs, i, counts);
     sql_table_free(&runs);
     copy_rows(&self, "tunings", sqlite3_mprintf("true"), offer_tuning);
+    copy_rows(&self, "search_winners", sqlite3_mprintf("true"), offer_search_winner);
     sql_script(source, "COMMIT");
 
     bool read = sql_succeeded(source, why);

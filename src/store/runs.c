@@ -31,6 +31,7 @@ static int64_t insert_run(store *db, const run_record *run) {
         text_field("suite", run->suite),
         text_field("command", run->command),
         text_field("mode", run->mode),
+        text_field("effort", run->effort),
         text_field("repository", run->repository),
         text_field("git_commit", run->git_commit),
         integer_field("git_dirty", run->git_dirty),

@@ -1,6 +1,6 @@
 -- From version 2 of the results database to version 3.
 
--- How long tuning searched beyond the listed candidates: quick or full. NULL in older runs, which did not search.
+-- How long tuning searched beyond the listed candidates: quick, full or '3 s'. NULL in untimed and in older runs.
 ALTER TABLE runs ADD COLUMN effort TEXT;
 
 -- The size of the copy of B that the untimed `pack` step makes, and that step's own time. NULL without one.
@@ -19,7 +19,7 @@ CREATE TABLE search_winners (
     kernel   TEXT NOT NULL,
     versions TEXT NOT NULL, -- the libraries that it loaded
     case_key TEXT NOT NULL,
-    effort   TEXT NOT NULL,
-    name     TEXT NOT NULL, -- the winning candidate
-    PRIMARY KEY (card, kernel, versions, case_key, effort)
+    seconds  REAL NOT NULL, -- that the search was given
+    label    TEXT NOT NULL, -- the winning candidate
+    PRIMARY KEY (card, kernel, versions, case_key, seconds)
 ) WITHOUT ROWID;

@@ -2,8 +2,6 @@
 load ../helper
 load scripted
 
-setup() { common_setup; }
-
 @test "a packed copy follows B through validation and timing, and its time is stored" {
     for mode in cold sustained; do
         SCRIPTED='pack' SCRIPTED_BASELINE='pack' scripted_run "$CASE" m=2 n=200 k=200 --mode "$mode"

@@ -1,5 +1,6 @@
 /* An fp32 GEMM for the host whose candidates are the words of $SCRIPTED (default "good"). A candidate does
- * what its name starts with. Built a second time as a baseline, which reads $SCRIPTED_BASELINE. */
+ * what its name starts with. Words after a `|` are not listed: only a search finds them. Built a second time
+ * as a baseline, which reads $SCRIPTED_BASELINE. */
 #include <ridgeline/kernel.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,25 +26,59 @@ static size_t bytes_of_b(const rl_call *call) {
     return (size_t)(call->problem->gemm.n * call->problem->gemm.k) * sizeof(float);
 }
 
+static void offer(rl_call *call, const char *word) {
+    rl_candidate candidate = {.scratch_bytes = is(word, "greedy") ? (size_t)1 << 50 : 4};
+    snprintf(candidate.name, sizeof candidate.name, "%.*s", (int)strcspn(word, " "), word);
+    if (is(word, "halves")) {
+        candidate.split_k = 2;
+        candidate.split_mode = RL_SPLIT_SERIAL;
+    }
+    candidate.flags = is(word, "in-place") ? RL_IN_PLACE : 0;
+    candidate.packed_bytes = is(word, "pack") ? bytes_of_b(call) : 0;
+    rl_offer(call, &candidate);
+}
+
+static const char *next_word(const char *word) {
+    word += strcspn(word, " ");
+    return word + strspn(word, " ");
+}
+
 static int list(rl_call *call) {
     const char *script = getenv(SCRIPT);
-    for (const char *word = script ? script : "good"; *word; word += strspn(word, " ")) {
-        int length = (int)strcspn(word, " ");
-        rl_candidate candidate = {.scratch_bytes = is(word, "greedy") ? (size_t)1 << 50 : 4};
-        snprintf(candidate.name, sizeof candidate.name, "%.*s", length, word);
+    for (const char *word = script ? script : "good"; *word && *word != '|'; word = next_word(word)) {
         if (is(word, "decline"))
             return rl_fail(call, "not today");
         if (is(word, "list-crash"))
             raise(SIGKILL);
-        if (is(word, "halves")) {
-            candidate.split_k = 2;
-            candidate.split_mode = RL_SPLIT_SERIAL;
-        }
-        candidate.flags = is(word, "in-place") ? RL_IN_PLACE : 0;
-        candidate.packed_bytes = is(word, "pack") ? bytes_of_b(call) : 0;
-        rl_offer(call, &candidate);
-        word += length;
+        offer(call, word);
     }
+    return 0;
+}
+
+static const char *unlisted_words(void) {
+    const char *script = getenv(SCRIPT), *bar = script ? strchr(script, '|') : NULL;
+    return bar ? next_word(bar) : "";
+}
+
+static const char *find_unlisted(const char *name) {
+    const char *word = unlisted_words();
+    while (*word && !(is(word, name) && strcspn(word, " ") == strlen(name)))
+        word = next_word(word);
+    return *word ? word : NULL;
+}
+
+/* The two words that follow. */
+static int list_neighbours(rl_call *call) {
+    const char *own = find_unlisted(call->candidate->name), *word = own ? next_word(own) : unlisted_words();
+    for (int i = 0; i < 2 && *word; i++, word = next_word(word))
+        offer(call, word);
+    return 0;
+}
+
+static int list_named(rl_call *call, const char *name) {
+    if (!find_unlisted(name))
+        return rl_fail(call, "no such word");
+    offer(call, name);
     return 0;
 }
 
@@ -101,6 +136,8 @@ static bool has_first_buffers(const rl_call *call) {
 }
 
 static int launch(rl_call *call) {
+    enum { TIRELESS_LAUNCHES = 8 };
+    static int tiring_launches;
     const char *name = call->candidate->name;
     if (is(name, "abort"))
         abort();
@@ -110,6 +147,8 @@ static int launch(rl_call *call) {
         return rl_fail(call, "out of luck");
     if (is(name, "hang"))
         sleep(30);
+    if (is(name, "slow") || (is(name, "tires") && ++tiring_launches > TIRELESS_LAUNCHES))
+        usleep(is(name, "slow") && !is(name, "slower") ? 3000 : 12000);
     if (is(name, "noisy"))
         puts("a kernel's own output");
     if (is(name, "stale") && !has_first_buffers(call))
@@ -132,4 +171,6 @@ RL_KERNEL = {RL_KERNEL_HEADER,
              .list = list,
              .prepare = prepare,
              .launch = launch,
-             .pack = pack};
+             .pack = pack,
+             .list_neighbours = list_neighbours,
+             .list_named = list_named};

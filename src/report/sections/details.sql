@@ -25,6 +25,7 @@ WITH facts(Fact, Value) AS (
     UNION ALL SELECT 'Commit', git_commit || iif(git_dirty, ', with uncommitted changes', '') FROM own_run
     UNION ALL SELECT 'Compilers', compiler FROM own_run
     UNION ALL SELECT 'Environment', environment FROM own_run
+    UNION ALL SELECT 'Tuning effort', effort FROM own_run
     UNION ALL SELECT 'Seed', printf('%u', seed) FROM own_run
     UNION ALL SELECT 'Empty launch', figure(launch_floor_us) || ' us, not subtracted' FROM own_run
     UNION ALL SELECT 'SM clock', printf('%.0f to %.0f MHz', min(clock_mhz), max(clock_mhz))

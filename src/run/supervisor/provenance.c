@@ -43,7 +43,7 @@ static uint64_t hash_plan(const run_request *request, const suite *cases) {
              settings->sustained, settings->validate_only, settings->all_configs, request->no_baselines,
              settings->check.seed, settings->precision, settings->time_cap_s, settings->check.has_fill,
              settings->check.fill, settings->config, settings->check.inputs);
-    uint64_t hash = hash_text(HASH_START, text);
+    uint64_t hash = hash_text(hash_text(HASH_START, text), settings->effort.name);
     for (size_t i = 0; i < request->kernel_count; i++)
         hash = hash_text(hash, request->kernels[i]);
     for (size_t i = 0; i < cases->entry_count; i++) {
@@ -101,6 +101,7 @@ void provenance_collect(provenance *self, const loaded_worker *worker, const sui
         .suite = request->suite_name,
         .command = self->command,
         .mode = run_mode_name(&request->settings),
+        .effort = request->settings.validate_only ? NULL : request->settings.effort.name,
         .repository = home->root[0] ? home->root : NULL,
         .git_commit = home->root[0] ? home->commit : build_info.git_commit,
         .git_dirty = home->root[0] ? worker->sources.dirty : build_info.git_dirty,

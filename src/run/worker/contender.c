@@ -15,6 +15,7 @@ static result_record *new_record(const contender *self, const rl_candidate *cand
     *record = result_start((size_t)self->plugin->index, candidate);
     if (candidate == self->list.items && candidate)
         record->picks = PICK_DEFAULT;
+    record->unlisted = candidate && candidate >= self->list.items + self->listed_count;
     return record;
 }
 
@@ -57,10 +58,44 @@ static bool is_banned(const contender *self, const group_order *order, const cha
     return false;
 }
 
+const char *contender_config(const contender *self, const group *within) {
+    return self->order->configurable ? within->worker->settings.config : "";
+}
+
+size_t contender_add(contender *self, const group *within, const rl_candidate *candidate) {
+    char label[CANDIDATE_LABEL_SIZE];
+    candidate_label(candidate, label);
+    size_t count = self->list.count;
+    ARRAY_PUSH(self->attempts, count)->excluded = is_banned(self, within->order, label);
+    *ARRAY_PUSH(self->list.items, self->list.count) = *candidate;
+    return count - 1;
+}
+
+size_t contender_find_or_ask(contender *self, const group *within, const char *label) {
+    size_t index = contender_find(self, label);
+    rl_candidate named;
+    watch_focus((int)self->entry, PICK_OTHER);
+    if (index < self->list.count || !self->list.count || self->refusal ||
+        !plugin_list_named(self->plugin, &self->problem, &self->limits, label, &named))
+        return index;
+    char full_label[CANDIDATE_LABEL_SIZE];
+    candidate_label(&named, full_label);
+    index = contender_find(self, full_label);
+    return index < self->list.count ? index : contender_add(self, within, &named);
+}
+
+static bool any_matches(const contender *self, const char *glob) {
+    for (size_t i = 0; i < self->list.count; i++)
+        if (candidate_matches(&self->list.items[i], glob))
+            return true;
+    return false;
+}
+
 static void exclude_candidates(contender *self, const group *within) {
-    const char *glob = self->order->configurable ? within->worker->settings.config : "";
+    const char *glob = contender_config(self, within);
     /* A label names one candidate, even where it is also the name of that candidate's splits. */
-    size_t pinned = contender_find(self, glob);
+    size_t pinned =
+        any_matches(self, glob) ? contender_find(self, glob) : contender_find_or_ask(self, within, glob);
     bool any_selected = false;
     for (size_t i = 0; i < self->list.count; i++) {
         char label[CANDIDATE_LABEL_SIZE];
@@ -110,7 +145,8 @@ void contender_begin(contender *self, const group *within, size_t entry, const p
         contender_refuse(self, why.text);
         return;
     }
-    self->attempts = allocate_zeroed(self->list.count, sizeof *self->attempts);
+    while (self->listed_count < self->list.count)
+        (void)ARRAY_PUSH(self->attempts, self->listed_count);
     exclude_candidates(self, within);
 }
 

@@ -18,7 +18,8 @@ typedef struct {
     const plugin_order *order;
     rl_problem problem; /* a baseline's has no split */
     rl_device limits;
-    candidate_list list;
+    candidate_list list;    /* it grows as tuning searches, and `attempts` with it */
+    size_t listed_count;    /* of those that `list` offered */
     attempt *attempts;      /* one for each candidate */
     result_record *refusal; /* the row, if it has no candidate to run */
 } contender;
@@ -48,5 +49,14 @@ void contender_give_up(const contender *self, attempt *tried, const failure *why
 
 /* The candidate with that label, or the count of candidates. */
 size_t contender_find(const contender *self, const char *label);
+
+/* The same, but asks the kernel for one that it has not listed. */
+size_t contender_find_or_ask(contender *self, const group *within, const char *label);
+
+/* Adds a candidate that is not there yet, and returns its index. */
+size_t contender_add(contender *self, const group *within, const rl_candidate *candidate);
+
+/* The glob of --config, where it applies; else empty. */
+const char *contender_config(const contender *self, const group *within);
 
 #endif

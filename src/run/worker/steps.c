@@ -54,7 +54,8 @@ static void cross_enter(group *self, const contender *winner_of, contender *othe
             continue;
         char label[CANDIDATE_LABEL_SIZE];
         candidate_label(&winner_of->list.items[i], label);
-        size_t same = contender_find(other, label);
+        size_t same = contender_config(other, self)[0] ? contender_find(other, label)
+                                                       : contender_find_or_ask(other, self, label);
         if (same < other->list.count)
             contender_validate(other, self, same);
     }
@@ -131,8 +132,10 @@ bool steps_run_group(group *self, const contender_list *all, failure *why) {
             watch_card(self);
         time_contenders(self, all);
         watch_card(self);
-        FOR_EACH_CONTENDER (each, all)
+        FOR_EACH_CONTENDER (each, all) {
+            tuning_confirm(each);
             compare_with_baseline(self, all, each);
+        }
         release_correct(all);
     }
     if (!self->fatal.status)

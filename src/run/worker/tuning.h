@@ -8,4 +8,7 @@
 /* Finds the fastest correct candidate, and marks its row as tuned. */
 void tune_contender(contender *self, group *within);
 
+/* After the rounds: a winner that they show to be slower than the default gives way to it. */
+void tuning_confirm(contender *self);
+
 #endif
