@@ -2,6 +2,7 @@
 
 #include "core/integers.cuh"
 #include "core/launches.cuh"
+#include "ptx/bytes.cuh"
 #include "ptx/thread.cuh"
 
 namespace rl {
@@ -52,6 +53,15 @@ PTX_DEVICE Words load_padded(const char *source, int64_t bytes_left) {
     return ptx::bit_cast<Words>(halves);
 }
 
+PTX_DEVICE Words load_padded_bytes(const char *source, int64_t bytes_left) {
+    Words words = {};
+    PTX_UNROLL
+    for (int i = 0; i < 16; i++)
+        words[i / 4] |= i < bytes_left ? uint32_t{ptx::load_byte(source + i)} << i % 4 * 8 : 0;
+    return words;
+}
+
+template <bool OfBytes>
 PTX_DEVICE void copy_block(const Copy &copy, int block) {
     const auto [rest, across] = copy.blocks_across.divide(block);
     const auto [batch, down] = copy.blocks_down.divide(rest);
@@ -73,7 +83,8 @@ PTX_DEVICE void copy_block(const Copy &copy, int block) {
     } else {
         PTX_UNROLL
         for (int i = 0; i < rows_per_thread; i++)
-            chunks[i] = load_padded(source(i), bytes_left);
+            chunks[i] =
+                OfBytes ? load_padded_bytes(source(i), bytes_left) : load_padded(source(i), bytes_left);
     }
     char *to = copy.to.item(batch) + byte;
     PTX_UNROLL
@@ -82,26 +93,28 @@ PTX_DEVICE void copy_block(const Copy &copy, int block) {
             ptx::store_global(to + (first_row + i * pass_rows) * copy.to_row_bytes, chunks[i]);
 }
 
-PTX_KERNEL(threads, 1) void repack_operands(PTX_PARAMETERS(Copies) p) {
+template <bool OfBytes>
+PTX_KERNEL(threads, 1)
+void repack_operands(PTX_PARAMETERS(Copies) p) {
     const int block = ptx::block_index().x, first_blocks = static_cast<int>(p.copies[0].blocks);
     if (block < first_blocks)
-        copy_block(p.copies[0], block);
+        copy_block<OfBytes>(p.copies[0], block);
     else
-        copy_block(p.copies[1], block - first_blocks);
+        copy_block<OfBytes>(p.copies[1], block - first_blocks);
 }
 
 // Describes the operand where the loaders will find it, and the copy that puts it there, if any.
 Copy plan_copy(const StoredMatrix &stored, const rl_tensor &tensor, char *scratch, Matrix &matrix) {
     const int64_t element_bytes = bytes_of(stored.type);
-    matrix = {batched(tensor, stored.type), stored.ld * element_bytes,
-              static_cast<int>(stored.k_major ? stored.rows : stored.columns)};
+    matrix = stored.in_place(tensor);
     Copy copy = {};
     if (!stored.needs_repack())
         return copy;
     copy.from = matrix.items;
     copy.from_row_bytes = matrix.row_bytes;
-    copy.to_row_bytes = matrix.row_bytes = stored.packed_row_bytes();
-    copy.to = matrix.items = {scratch, stored.rows * matrix.row_bytes, nullptr};
+    matrix = stored.in_scratch(scratch);
+    copy.to = matrix.items;
+    copy.to_row_bytes = matrix.row_bytes;
     copy.used_row_bytes = stored.columns * element_bytes;
     copy.rows = static_cast<int>(stored.rows);
     while (copy.row_thread_bits < 7 && (16 << copy.row_thread_bits) < copy.used_row_bytes)
@@ -113,14 +126,31 @@ Copy plan_copy(const StoredMatrix &stored, const rl_tensor &tensor, char *scratc
     return copy;
 }
 
-StoredMatrix stored_operand(const rl_problem &problem, int64_t extent, int64_t ld, bool k_major) {
+StoredMatrix stored_a(const rl_problem &problem) {
     const rl_gemm &gemm = problem.gemm;
-    return {k_major ? extent : gemm.k,
-            k_major ? gemm.k : extent,
-            ld,
-            gemm.batch,
+    const bool k_major = !rl_a_transposed(gemm.layout);
+    return {k_major ? gemm.m : gemm.k,
+            k_major ? gemm.k : gemm.m,
+            gemm.lda,
+            gemm.shared == RL_SHARED_A ? 1 : gemm.batch,
             gemm.offset,
             problem.type,
+            k_major};
+}
+
+StoredMatrix stored_b(const rl_problem &problem) {
+    const rl_gemm &gemm = problem.gemm;
+    const bool k_major = rl_b_transposed(gemm.layout);
+    const bool one_a_group = problem.op == RL_OP_GROUPED && problem.grouped.ragged == RL_RAGGED_M;
+    const int64_t n = rl_b_columns(&gemm), items = one_a_group                  ? problem.grouped.groups
+                                                   : gemm.shared == RL_SHARED_B ? 1
+                                                                                : gemm.batch;
+    return {k_major ? n : gemm.k,
+            k_major ? gemm.k : n,
+            gemm.ldb,
+            items,
+            gemm.offset,
+            bytes_of(problem.type) == 1 ? gemm.b_type : problem.type,
             k_major};
 }
 
@@ -136,14 +166,28 @@ int64_t StoredMatrix::packed_row_bytes() const {
     return round_up<int64_t>(bytes, bytes > 512 ? 128 : 16);
 }
 
-size_t StoredMatrix::scratch_bytes() const {
-    return needs_repack() ? static_cast<size_t>(round_up<int64_t>(batch * rows * packed_row_bytes(), 256))
-                          : 0;
+size_t StoredMatrix::packed_bytes() const {
+    return static_cast<size_t>(round_up<int64_t>(batch * rows * packed_row_bytes(), 256));
 }
 
-GemmOperands::GemmOperands(const rl_problem &problem)
-    : a(stored_operand(problem, problem.gemm.m, problem.gemm.lda, !rl_a_transposed(problem.gemm.layout))),
-      b(stored_operand(problem, problem.gemm.n, problem.gemm.ldb, rl_b_transposed(problem.gemm.layout))) {}
+size_t StoredMatrix::scratch_bytes() const {
+    return needs_repack() ? packed_bytes() : 0;
+}
+
+Matrix StoredMatrix::in_place(const rl_tensor &tensor) const {
+    Matrix matrix = {batched(tensor, type), ld * bytes_of(type), static_cast<int>(k_major ? rows : columns)};
+    if (batch == 1)
+        matrix.items = {matrix.items.first, 0, nullptr};
+    return matrix;
+}
+
+Matrix StoredMatrix::in_scratch(char *scratch) const {
+    return {{scratch, batch == 1 ? 0 : rows * packed_row_bytes(), nullptr},
+            packed_row_bytes(),
+            static_cast<int>(k_major ? rows : columns)};
+}
+
+GemmOperands::GemmOperands(const rl_problem &problem) : a(stored_a(problem)), b(stored_b(problem)) {}
 
 int GemmOperands::repack(rl_call *call, const rl_tensor &a_tensor, const rl_tensor &b_tensor, void *scratch,
                          Matrix &packed_a, Matrix &packed_b) const {
@@ -154,7 +198,8 @@ int GemmOperands::repack(rl_call *call, const rl_tensor &a_tensor, const rl_tens
         return rl_fail(
             call, "an operand is off 16-byte alignment, which the case's sizes and offset do not explain");
     const int64_t blocks = copies.copies[0].blocks + copies.copies[1].blocks;
-    return blocks > 0 ? add_launch(call, repack_operands, {"repack", {blocks}, threads}, copies) : 0;
+    const auto kernel = bytes_of(a.type) == 1 ? repack_operands<true> : repack_operands<false>;
+    return blocks > 0 ? add_launch(call, kernel, {"repack", {blocks}, threads}, copies) : 0;
 }
 
 } // namespace rl

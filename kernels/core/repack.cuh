@@ -16,13 +16,19 @@ struct StoredMatrix {
 
     bool needs_repack() const;
     int64_t packed_row_bytes() const;
-    size_t scratch_bytes() const; // a multiple of 256; 0 if it is read where it is
+    size_t packed_bytes() const;  // of a copy; a multiple of 256
+    size_t scratch_bytes() const; // the same, or 0 if it is read where it is
+
+    // If `batch` is 1, any index finds that item.
+    Matrix in_place(const rl_tensor &tensor) const;
+    Matrix in_scratch(char *scratch) const;
 };
 
 struct GemmOperands {
     StoredMatrix a, b;
 
-    explicit GemmOperands(const rl_problem &gemm_problem);
+    // Of `gemm` or `grouped`. It does not know RL_I4, and describes such a B as if it were of `type`.
+    explicit GemmOperands(const rl_problem &problem);
     GemmOperands(const StoredMatrix &a, const StoredMatrix &b) : a(a), b(b) {}
 
     size_t scratch_bytes() const { return a.scratch_bytes() + b.scratch_bytes(); }

@@ -7,14 +7,13 @@
 
 namespace rl {
 
-// For out=i32: exact wherever the result is an integer, since a double holds every term.
+// For out=i32, whose alpha is 1, whose beta is 0 or 1, and whose activation is a floor.
 PTX_DEVICE int32_t finish_integer(const rl_epilogue &epilogue, int32_t sum, int32_t c) {
-    if (changes_nothing(epilogue))
-        return sum;
-    const double value = double{epilogue.alpha} * sum + double{epilogue.beta} * c;
-    if (is_curve(epilogue.act))
-        return ptx::double_to_int(curve(epilogue.act, static_cast<float>(value)));
-    return rectifies(epilogue.act) && value < 0 ? 0 : ptx::double_to_int(value);
+    ptx::expect(epilogue.alpha == 1 && (epilogue.beta == 0 || epilogue.beta == 1) &&
+                !has_curve(epilogue.act));
+    const auto total = static_cast<int32_t>(static_cast<uint32_t>(sum) +
+                                            (epilogue.beta != 0 ? static_cast<uint32_t>(c) : 0));
+    return rectifies(epilogue.act) && total < 0 ? 0 : total;
 }
 
 // Width is 1, or 2 or 4 if `run` allows it. A run's row and column count in the whole of A and of B.
@@ -65,6 +64,25 @@ struct ScaledOutput : Output<RowMajor> {
         finish(batch, runs);
     }
 
+    // The same for RL_I32 alone.
+    template <int Width, int Count>
+    PTX_DEVICE void store_integers(int batch, const Runs<Width, Count> &runs) const {
+        using Integers = ptx::Vector<int32_t, Width>;
+        char *const item = d.item(batch);
+        PTX_UNROLL
+        for (int i = 0; i < Count; i++) {
+            Integers values = ptx::bit_cast<Integers>(runs.values[i]), addends = {};
+            if (epilogue.beta != 0 && runs.inside[i])
+                addends = ptx::load_global<Integers>(
+                    c.item(batch) + mapping.c_offset(batch, runs.row[i], runs.column[i]) * 4);
+            PTX_UNROLL
+            for (int j = 0; j < Width; j++)
+                values[j] = finish_integer(epilogue, values[j], addends[j]);
+            ptx::store_global_if(runs.inside[i],
+                                 item + mapping.offset(batch, runs.row[i], runs.column[i]) * 4, values);
+        }
+    }
+
   private:
     using E4m3 = Element<RL_E4M3>;
 
@@ -92,24 +110,6 @@ struct ScaledOutput : Output<RowMajor> {
                 ptx::store_global_if(
                     runs.inside[i], at,
                     ptx::pack_halves(E4m3::round_pair(x[0], x[1]), E4m3::round_pair(x[2], x[3])));
-        }
-    }
-
-    template <int Width, int Count>
-    PTX_DEVICE void store_integers(int batch, const Runs<Width, Count> &runs) const {
-        using Integers = ptx::Vector<int32_t, Width>;
-        char *const item = d.item(batch);
-        PTX_UNROLL
-        for (int i = 0; i < Count; i++) {
-            Integers values = ptx::bit_cast<Integers>(runs.values[i]), addends = {};
-            if (epilogue.beta != 0 && runs.inside[i])
-                addends = ptx::load_global<Integers>(
-                    c.item(batch) + mapping.c_offset(batch, runs.row[i], runs.column[i]) * 4);
-            PTX_UNROLL
-            for (int j = 0; j < Width; j++)
-                values[j] = finish_integer(epilogue, values[j], addends[j]);
-            ptx::store_global_if(runs.inside[i],
-                                 item + mapping.offset(batch, runs.row[i], runs.column[i]) * 4, values);
         }
     }
 };

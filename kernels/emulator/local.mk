@@ -9,6 +9,7 @@ libemulator_a_SOURCES += \
     kernels/emulator/launch.cpp \
     kernels/emulator/matrix.cpp \
     kernels/emulator/mbarrier.cpp \
+    kernels/emulator/mma_8bit.cpp \
     kernels/emulator/mma_m8n8k4.cpp \
     kernels/emulator/number.cpp \
     kernels/emulator/races.cpp \

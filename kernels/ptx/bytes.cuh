@@ -41,11 +41,6 @@ PTX_DEVICE uint16_t floats_to_e5m2x2(float low, float high) {
 #endif
 }
 
-// Saturates, and turns a NaN into 0.
-PTX_DEVICE int32_t double_to_int(double value) {
-    return value == value ? __double2int_rn(value) : 0;
-}
-
 // For memory that nothing writes while the kernel runs.
 PTX_DEVICE uint8_t load_byte(const void *address) {
     return __ldg(static_cast<const unsigned char *>(address));

@@ -45,6 +45,7 @@ rl_problem gemm_of(const rl_problem &whole, size_t index) {
     gemm.k = gemm.lda = gemm.ldb = index == 0 ? b2b.k0 : b2b.n0;
     gemm.batch = b2b.batch;
     gemm.layout = RL_LAYOUT_NT;
+    gemm.b_type = whole.type;
     gemm.epilogue = index == 0 ? b2b.epilogue0 : b2b.epilogue1;
     return problem;
 }

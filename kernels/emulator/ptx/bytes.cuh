@@ -13,12 +13,6 @@ inline float e5m2_to_float(uint8_t bits) {
     return f16_to_float(static_cast<uint16_t>(bits << 8));
 }
 
-inline int32_t double_to_int(double value) {
-    return __builtin_isnan(value)
-               ? 0
-               : static_cast<int32_t>(__builtin_rint(min<double>(max<double>(value, INT32_MIN), INT32_MAX)));
-}
-
 inline uint8_t load_byte(const void *address, EMULATOR_SITE) {
     uint8_t value;
     emulator::load_global(&value, address, 1, site);
