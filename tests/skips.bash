@@ -13,6 +13,14 @@ documented_skip="
     OR reason GLOB 'cannot split k = *'
        AND (max(params ->> 'split_k' + 0, 2) * iif(kernel = 'sm90', 64, 8) > k OR params ->> 'pass' = 'dgrad')"
 
+# Keys that not every family takes. Take a family out of this once it has them.
+documented_skip+="
+    OR reason = 'does not implement grouped'
+    OR reason GLOB 'does not support *' AND (op = 'grouped'
+       OR type IN ('e4m3', 'e5m2', 'i8') OR params ->> 'b_type' = 'i4' OR params ->> 'out' = 'e4m3'
+       OR case_key GLOB '*mul=bf16*' OR case_key GLOB '*=silu*' OR case_key GLOB '* gate=*' OR case_key GLOB '* shared=*'
+       OR case_key GLOB '* [dt]=*' OR case_key GLOB '*_d=*' OR case_key GLOB '*_end=*')"
+
 # What depends on the card or on the build for it.
 card_skip="reason GLOB 'needs compute capability *' OR reason GLOB 'this build has no code for *'
     OR reason GLOB '*too little memory*' OR reason GLOB 'the partial sums need *'"

@@ -49,7 +49,7 @@ static bool read_limit(clause *reading, const key_row *row, const char *list, fa
     return valid;
 }
 
-/* A bare key covers what it covered in the first release. */
+/* A bare key covers what it covered when it was released. */
 static void read_bare_key(clause *reading, const key_row *row) {
     if (!reading->problem || row->kind != KEY_CHOICE)
         return;
@@ -91,7 +91,7 @@ static bool read_word(clause *reading, const char *word, failure *why) {
 static void judge_clause(clause *reading, judgement *verdict) {
     const operation *op = operation_of(reading->problem);
     for (const key_row *row = op->keys; row->name; row++)
-        if (!row->required && !(reading->mentioned & keys_named(op, row->name)) &&
+        if (!row->required && !row->is_data && !(reading->mentioned & keys_named(op, row->name)) &&
             key_get(row, reading->problem) != key_default(row, reading->problem))
             object(reading, row, NULL);
     if (!verdict->operation_named || reading->objection_count < verdict->objection_count) {

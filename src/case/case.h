@@ -7,7 +7,7 @@
 #include "record/record.h"
 #include "util/failure.h"
 
-enum { CASE_PARAMS_SIZE = 1024 };
+enum { CASE_PARAMS_SIZE = CASE_KEY_SIZE + 512 };
 
 /* Parses a single case: no lists, ranges or CSV. */
 bool case_parse(const char *text, rl_problem *problem, failure *why);

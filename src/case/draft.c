@@ -114,7 +114,7 @@ void draft_tie(case_draft *draft, key_set keys, key_set target) {
 static bool is_in_range(const key_row *row, double value) {
     if (row->kind == KEY_REAL)
         return fabs(value) <= FLT_MAX;
-    return key_word_for(row->words, value) ||
+    return row->kind == KEY_LIST || key_word_for(row->words, value) ||
            (row->kind == KEY_INTEGER && value >= (double)row->least && value <= (double)row->most);
 }
 
@@ -142,13 +142,36 @@ bool draft_set(case_draft *draft, const char *name, const char *text, failure *w
     return true;
 }
 
-bool draft_has_sizes(const case_draft *draft, failure *why) {
+static bool has_sizes(const case_draft *draft, bool counts_implied, failure *why) {
     const operation *op = operation_of(&draft->problem);
     char missing[128] = "";
-    for (const key_row *row = op->keys; row->name; row++)
-        if (row->required && !(draft->given & key_bit(op, row)))
+    for (const key_row *row = op->keys; row->name; row++) {
+        key_set givers =
+            key_bit(op, row) | (counts_implied && row->implied_by ? keys_named(op, row->implied_by) : 0);
+        if (row->required && !(draft->given & givers))
             TEXT_APPEND(missing, "%s%s", missing[0] ? ", " : "", row->name);
+    }
     return !missing[0] || refuse(why, EXIT_USAGE, "%s is missing a value for %s", op->name, missing);
+}
+
+bool draft_has_sizes(const case_draft *draft, failure *why) {
+    return has_sizes(draft, true, why);
+}
+
+static bool put_implied(case_draft *draft, failure *why) {
+    const operation *op = operation_of(&draft->problem);
+    for (const key_row *row = op->keys; row->name; row++) {
+        if (!row->implied || (draft->given & key_bit(op, row)) ||
+            !(draft->given & keys_named(op, row->implied_by)))
+            continue;
+        double value = row->implied(&draft->problem);
+        if (value >= 0 && !is_in_range(row, value))
+            return refuse(why, EXIT_USAGE, "%s gives %s=%.0f, which takes only %" PRId64 " to %" PRId64,
+                          row->implied_by, row->name, value, row->least, row->most);
+        if (value >= 0)
+            draft_put_named(draft, row->name, value);
+    }
+    return true;
 }
 
 static bool follow_tie(const case_draft *draft, const key_row *tied, rl_problem *problem, failure *why) {
@@ -173,10 +196,12 @@ static bool follow_tie(const case_draft *draft, const key_row *tied, rl_problem 
     return true;
 }
 
-bool draft_finish(const case_draft *draft, rl_problem *problem, failure *why) {
+bool draft_finish(const case_draft *written, rl_problem *problem, failure *why) {
+    case_draft copy, *draft = &copy;
+    memcpy(draft, written, sizeof copy);
     if (draft->invalid)
         return refuse(why, EXIT_USAGE, "%s is out of range", draft->invalid->name);
-    if (!draft_has_sizes(draft, why))
+    if (!put_implied(draft, why) || !has_sizes(draft, false, why))
         return false;
     const operation *op = operation_of(&draft->problem);
     rl_problem whole;

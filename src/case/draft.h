@@ -42,6 +42,6 @@ bool draft_set(case_draft *draft, const char *name, const char *text, failure *w
 bool draft_has_sizes(const case_draft *draft, failure *why);
 
 /* Follows the ties, fills in the defaults and checks the whole. On failure `problem` is unchanged. */
-bool draft_finish(const case_draft *draft, rl_problem *problem, failure *why);
+bool draft_finish(const case_draft *written, rl_problem *problem, failure *why);
 
 #endif

@@ -20,7 +20,7 @@ void random_case(uint64_t *state, rl_op op, case_size size, rl_problem *problem)
     do {
         draft_start_op(&draft, op);
         draw.aligned = draw_one_in(&draw, 2);
-        draw_precision(&draw);
+
         operations[op]->draw(&draw);
     } while (!draft_finish(&draft, problem, &why) ||
              operations[op]->flops(problem) / 2 > draw.most->multiply_adds);

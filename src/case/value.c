@@ -53,6 +53,13 @@ static bool parse_real(const char *key, const char *text, double *value, failure
     return true;
 }
 
+static bool parse_list(const char *text, double *value, failure *why) {
+    int64_t id = 0;
+    bool read = size_list_read(text, &id, why);
+    *value = (double)id;
+    return read;
+}
+
 bool value_parse(const key_row *row, const char *key, const char *text, double *value, failure *why) {
     if (!text[0])
         return refuse(why, EXIT_USAGE, "%s has an empty value", key);
@@ -65,6 +72,8 @@ bool value_parse(const key_row *row, const char *key, const char *text, double *
     }
     if (row->kind == KEY_INTEGER)
         return parse_integer(row, key, text, value, why);
+    if (row->kind == KEY_LIST)
+        return parse_list(text, value, why);
     if (row->kind == KEY_REAL)
         return parse_real(key, text, value, why);
     return row->words && refuse_word(row, key, text, why);
@@ -87,6 +96,8 @@ void value_format(const key_row *row, double value, char text[VALUE_TEXT_SIZE]) 
     const char *word = key_word_for(row->words, value);
     if (word)
         text_set(text, VALUE_TEXT_SIZE, "%s", word);
+    else if (row->kind == KEY_LIST)
+        text_set(text, VALUE_TEXT_SIZE, "%s", size_list_of((int64_t)value)->text);
     else if (row->kind == KEY_REAL)
         format_real((float)value, text);
     else

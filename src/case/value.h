@@ -3,9 +3,10 @@
 #define RIDGELINE_CASE_VALUE_H
 
 #include "ops/key.h"
+#include "ops/size_list.h"
 #include "util/failure.h"
 
-enum { VALUE_TEXT_SIZE = 32 };
+enum { VALUE_TEXT_SIZE = SIZE_LIST_TEXT_SIZE };
 
 /* `key` is the name as it was written, for the message. */
 bool value_parse(const key_row *row, const char *key, const char *text, double *value, failure *why);

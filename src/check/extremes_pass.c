@@ -25,6 +25,8 @@ static const struct {
                      "flushes subnormals"},
     [SUBNORMAL_RESULTS] = {"pass with subnormal results", "tiny ones", "flushes subnormals"},
     [LARGE_RESULTS] = {"pass with large results", "large ones", "overflows early"},
+    [RANGE_ENDS] = {"pass with the ends of the range",
+                    "the lowest and the largest that its operands' types hold", NULL},
     [MANY_ZEROS] = {"pass with many zeros", "inputs that hold zeros", NULL},
 };
 

@@ -25,6 +25,7 @@ libharness_a_SOURCES += src/check/audit.c \
     src/check/passes.c \
     src/check/precision_probes.c \
     src/check/reference/engine.c \
+    src/check/reference/exact_inputs.c \
     src/check/reference/extreme_inputs.c \
     src/check/reference/flips.c \
     src/check/reference/host_backend.c \

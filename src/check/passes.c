@@ -106,6 +106,20 @@ static bool judge_own_data(examination *exam, trial *done) {
                : repeat(exam, done);
 }
 
+/* The same launcher, and so the same graph, meets other offsets. */
+static bool regroup(examination *exam, launcher *subject) {
+    static const char *const names[] = {"pass with other offsets", "pass with everything in the last group"};
+    for (int i = 0; i < 2 && !exam->found->wrong; i++) {
+        trial done;
+        if (!trial_run_keeping(exam->by->space, &exam->by->references[UNEVEN_GROUPS + i], subject, &done,
+                               exam->why) ||
+            (trial_failed(&done) &&
+             !(examination_dump(exam, &done, "offsets") && examination_condemn(exam, &done, names[i]))))
+            return false;
+    }
+    return true;
+}
+
 static bool run_passes(examination *exam, launcher *subject) {
     standard *by = exam->by;
     trial random;
@@ -116,6 +130,8 @@ static bool run_passes(examination *exam, launcher *subject) {
     if (by->own_data)
         return judge_own_data(exam, &random);
     if (!(trial_failed(&random) ? examination_condemn(exam, &random, "random pass") : repeat(exam, &random)))
+        return false;
+    if (last_product(&random.against->inputs)->ragged.groups > 1 && !regroup(exam, subject))
         return false;
     if (random.breach[0] || (subject->candidate.flags & RL_TRANSFORM) ||
         (exam->found->wrong && exam->detail == VERDICT_ONLY))

@@ -6,6 +6,8 @@
  * Either gives 2^(14 - j) if the kernel keeps j + 1 bits. */
 #include "check/precision_probes.h"
 
+#include "check/reference/exact_inputs.h"
+
 enum { MOST_BITS = 24, TERMS = 3, MOST_EXPERIMENTS = MOST_PICKS / TERMS };
 enum { ACCUMULATOR_SERIES = 4, PARTIAL_SERIES = ACCUMULATOR_SERIES, OPERAND_SERIES, SERIES };
 static const float large = 128;
@@ -170,8 +172,10 @@ bool probe_precision(engine *on, launcher *subject, verdict *found, bool *is_rou
     prober self = {.on = on, .subject = subject, .inputs = constant_inputs(&subject->problem, 0)};
     const product *only = &self.inputs.computes.products[0];
     float alpha = fabsf(only->epilogue.alpha);
-    if (self.inputs.computes.count > 1 || !alpha_keeps_integers_in_range(alpha, subject->problem.out))
+    if (format_of(self.inputs.types[TENSOR_B]).bits < 16 || is_fp8(subject->problem.out) || is_gated(only) ||
+        self.inputs.computes.count > 1 || !alpha_keeps_integers_in_range(alpha, subject->problem.out))
         return true;
+    self.inputs.groups = GROUPS_IN_FIRST;
     self.product = place_product(only, subject->work);
     bool in_columns =
         only->a.windowed ||

@@ -8,9 +8,14 @@ void standard_prepare(standard *by, reference_space *space, const rl_problem *pr
                      .allows_early_rounding = allows_early_rounding};
     reference *references = by->references;
     rl_problem exact = with_exact_epilogues(problem, allows_early_rounding);
-    references[RANDOM].inputs = by->own_data ? constant_inputs(problem, options->fill)
-                                             : random_inputs(problem, random_at(options->seed, RANDOM));
-    references[FRESH].inputs = random_inputs(problem, random_at(options->seed, FRESH));
+    references[RANDOM].inputs =
+        by->own_data ? constant_inputs(problem, options->fill)
+                     : random_inputs(problem, random_at(options->seed, RANDOM), GROUPS_OF_CASE);
+    references[FRESH].inputs = random_inputs(problem, random_at(options->seed, FRESH), GROUPS_OF_CASE);
+    references[UNEVEN_GROUPS].inputs =
+        random_inputs(problem, random_at(options->seed, UNEVEN_GROUPS), GROUPS_UNEVEN);
+    references[ONE_GROUP].inputs =
+        random_inputs(problem, random_at(options->seed, ONE_GROUP), GROUPS_IN_LAST);
     exact_inputs(&exact, random_at(options->seed, EXACT), &references[EXACT].inputs);
     exact_inputs(problem, random_at(options->seed, EXACT), &references[EXACT_AS_GIVEN].inputs);
     for (int i = 0; i < FIRST_EXTREME && allows_early_rounding; i++)

@@ -3,11 +3,21 @@
 #define RIDGELINE_CHECK_STANDARD_H
 
 #include "check/options.h"
+#include "check/reference/exact_inputs.h"
 #include "check/reference/extreme_inputs.h"
 #include "check/reference/reference.h"
 
 /* EXACT_AS_GIVEN is for a kernel that declines the epilogue that would keep the results exact. */
-enum { RANDOM, EXACT, EXACT_AS_GIVEN, FRESH, FIRST_EXTREME, REFERENCES = FIRST_EXTREME + EXTREMES };
+enum {
+    RANDOM,
+    EXACT,
+    EXACT_AS_GIVEN,
+    FRESH,
+    UNEVEN_GROUPS,
+    ONE_GROUP,
+    FIRST_EXTREME,
+    REFERENCES = FIRST_EXTREME + EXTREMES
+};
 
 /* Each reference is computed at its first use. */
 typedef struct {

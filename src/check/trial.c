@@ -56,7 +56,7 @@ static bool judge(const trial *done, survey *surveyed, failure *why) {
     const workload *work = done->subject->work;
     judging context = {&done->space->engine,
                        {.product = place_product(last_product(&done->against->inputs), work),
-                        .acc = done->against->inputs.problem.acc,
+                        .acc = done->against->inputs.rules[0].acc,
                         .threshold = done->threshold,
                         .excuses = done->excuses,
                         .flips = flips_of_result(&done->against->inputs.computes, work, done->signs),

@@ -40,7 +40,10 @@ static void print_key(const key_row *row) {
         if (key_word_for(row->words, word->value) == word->word)
             TEXT_APPEND(values, "%s%s", values[0] ? "|" : "", word->word);
     if (row->kind != KEY_CHOICE)
-        TEXT_APPEND(values, "%s%s", values[0] ? "|" : "", row->kind == KEY_INTEGER ? "N" : "X");
+        TEXT_APPEND(values, "%s%s", values[0] ? "|" : "",
+                    row->kind == KEY_INTEGER ? "N"
+                    : row->kind == KEY_LIST  ? "N+N+..."
+                                             : "X");
     if (!row->required && !row->follow)
         value_format(row, row->fallback, fallback);
     printf("  %-12s %-28s %s", row->name, values, row->help);

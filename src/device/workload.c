@@ -80,11 +80,13 @@ static bool place_tensor(const device *on, placed_tensor *tensor, uint64_t seed,
 static void describe(workload *work, int index) {
     const tensor_shape *shape = &work->tensors[index].shape;
     rl_named_tensor *described = &work->tensors[index].described;
-    *described = (rl_named_tensor){.name = shape->name,
-                                   .role = shape->role,
-                                   .type = shape->type,
-                                   .rank = shape->rank,
-                                   .scale = shape->scale ? &work->tensors[shape->scale].described : NULL};
+    *described = (rl_named_tensor){
+        .name = shape->name,
+        .role = shape->role,
+        .type = shape->type,
+        .rank = shape->rank,
+        .scale = shape->scale ? &work->tensors[shape->scale].described : NULL,
+        .zero_point = shape->zero_point ? &work->tensors[shape->zero_point].described : NULL};
     memcpy(described->sizes, shape->sizes, sizeof described->sizes);
     memcpy(described->scale_block, shape->scale_block, sizeof described->scale_block);
     tensor_strides(shape, described->strides);
@@ -113,7 +115,20 @@ bool workload_create(const device *on, const rl_problem *problem, uint64_t seed,
                      failure *why) {
     tensor_table table = operation_of(problem)->tensors(problem);
     formula computes = operation_of(problem)->reference(problem);
-    return workload_place(on, &table, &computes.products[computes.count - 1], seed, work, why);
+    if (!workload_place(on, &table, &computes.products[computes.count - 1], seed, work, why))
+        return false;
+    workload_set_offsets(work, problem, GROUPS_OF_CASE, 0);
+    return true;
+}
+
+void workload_set_offsets(const workload *work, const rl_problem *problem, grouping how, uint64_t seed) {
+    for (const placed_tensor *each = work->tensors; each < work->tensors + work->count; each++) {
+        if (each->shape.role != RL_TENSOR_OFFSETS)
+            continue;
+        int32_t *offsets = group_offsets(&problem->grouped, how, seed);
+        work->device->copy(each->described.memory.data, offsets, each->described.memory.item_bytes);
+        free(offsets);
+    }
 }
 
 void workload_destroy(workload *work) {

@@ -3,6 +3,7 @@
 #define RIDGELINE_DEVICE_WORKLOAD_H
 
 #include "device/device.h"
+#include "ops/groups.h"
 #include "ops/operation.h"
 
 /* Memory with a guard band on each side. */
@@ -40,5 +41,9 @@ bool workload_create(const device *on, const rl_problem *problem, uint64_t seed,
 bool workload_place(const device *on, const tensor_table *table, const product *last, uint64_t seed,
                     workload *work, failure *why);
 void workload_destroy(workload *work);
+
+/* Does nothing where there are no groups. A new workload has the case's own, so a launch never meets poison
+ * there. */
+void workload_set_offsets(const workload *work, const rl_problem *problem, grouping how, uint64_t seed);
 
 #endif

@@ -42,8 +42,10 @@ static void limit_key(key_freedom *key, const key_row *row, const char *limit) {
 /* Its text is known to be valid. */
 static void read_keys(accepts_clause *self) {
     const operation *op = operations[self->op];
-    for (const key_row *row = op->keys; row->name; row++)
+    for (const key_row *row = op->keys; row->name; row++) {
         self->keys[row - op->keys].size = (size_constraint){1, row->words ? 0 : row->least, row->most};
+        self->keys[row - op->keys].mentioned = row->is_data && row->kind == KEY_CHOICE;
+    }
     char *copy = text_copy(self->text), *rest = NULL;
     strtok_r(copy, blanks, &rest);
     for (const char *word; (word = strtok_r(NULL, blanks, &rest));) {

@@ -17,7 +17,8 @@ typedef struct {
     rl_problem model;
     /* Of the case being drawn. */
     enum { SIZES_OF_MODEL, SIZES_MIXED, SIZES_LARGE } sizes;
-    int64_t multiple; /* of all sizes; 0 if each has its own */
+    bool copies_model; /* in its choices and factors, which are known to go together */
+    int64_t multiple;  /* of all sizes; 0 if each has its own */
 } drawing;
 
 static int64_t between(drawing *self, int64_t least, int64_t most) {
@@ -84,22 +85,36 @@ static double draw_choice(drawing *self, const key_row *row, double fallback) {
     return (row->released >> value & 1) && (!row->follow || one_in(self, 2)) ? value : fallback;
 }
 
+static bool allows(const key_freedom *key, const key_row *row, double value) {
+    for (size_t i = 0; i < key->value_count; i++)
+        if (key->values[i] == value)
+            return true;
+    return key->mentioned && !key->value_count && (row->kind == KEY_REAL || row->released >> (int)value & 1);
+}
+
 /* `so_far` has the keys before this one. */
 static double draw_value(drawing *self, const key_row *row, const rl_problem *so_far) {
     static const double factors[] = {1, -1, 0.5, -2, 0.1f, 1.25};
     const key_freedom *key = clause_key(self->pool->clause, row);
+    double of_model = key_get(row, &self->model);
+    if (self->copies_model && (row->kind == KEY_CHOICE || row->kind == KEY_REAL)) {
+        bool follows = row->follow && of_model == key_default(row, &self->model);
+        double value = follows ? key_default(row, so_far) : of_model;
+        if (allows(key, row, value))
+            return value;
+    }
     if (key->value_count)
         return key->values[between(self, 0, (int64_t)key->value_count - 1)];
     if (row->required)
         return fit(self, row, draw_size_for(self, row));
     double fallback = key_default(row, so_far);
-    if (!key->mentioned)
+    if (!key->mentioned || row->kind == KEY_LIST)
         return fallback;
     if (row->kind == KEY_CHOICE)
         return draw_choice(self, row, fallback);
     if (row->kind == KEY_REAL)
         return one_in(self, 3) ? fallback : factors[between(self, 0, COUNT_OF(factors) - 1)];
-    double excess = key_get(row, &self->model) - key_default(row, &self->model);
+    double excess = of_model - key_default(row, &self->model);
     return fit(self, row, (int64_t)(fallback + excess));
 }
 
@@ -107,6 +122,7 @@ static bool draw_case(drawing *self, rl_problem *problem) {
     const accepts_clause *clause = self->pool->clause;
     random_case(&self->state, clause->op, CASE_SIZE_SMALL, &self->model);
     self->sizes = one_in(self, 4) ? SIZES_OF_MODEL : one_in(self, 4) ? SIZES_LARGE : SIZES_MIXED;
+    self->copies_model = one_in(self, 3);
     self->multiple = one_in(self, 3) ? 1 << between(self, 3, 8) : 0;
     case_draft draft;
     draft_start_op(&draft, clause->op);

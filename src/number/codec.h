@@ -38,9 +38,9 @@ PORTABLE double power_of_two(int exponent) {
 
 /* ---- Range and rounding ---- */
 
-/* Of the smallest normal number. Integers are evenly spaced, as subnormal numbers are. */
+/* Of the smallest normal number, which among integers is 1. */
 PORTABLE int least_exponent(number_format format) {
-    return format.kind == FORMAT_INTEGER ? format.bits - 1 : 2 - (1 << (format.exponent_bits - 1));
+    return format_is_integer(format) ? 0 : 2 - (1 << (format.exponent_bits - 1));
 }
 
 PORTABLE double format_largest(number_format format) {
@@ -51,14 +51,19 @@ PORTABLE double format_largest(number_format format) {
     case FORMAT_FINITE:
         return power_of_two(top + 2) - power_of_two(top + 3 - format.precision);
     case FORMAT_INTEGER:
-        return power_of_two(format.bits - 1) - 1;
+    case FORMAT_UNSIGNED:
+        return power_of_two(format.precision) - 1;
     }
     return NAN;
 }
 
+PORTABLE double format_lowest(number_format format) {
+    return format.kind == FORMAT_UNSIGNED ? 0 : -format_largest(format) - (format.kind == FORMAT_INTEGER);
+}
+
 /* Read from the exponent bits: log2 is not exact at powers of two on a GPU. */
 PORTABLE int ulp_exponent(number_format format, double value) {
-    if (format.kind == FORMAT_INTEGER)
+    if (format_is_integer(format))
         return 0;
     int exponent = (int)(bits_of_double(value) >> 52 & 0x7ff) - 1023, least = least_exponent(format);
     return (exponent < least ? least : exponent) - format.precision + 1;
@@ -68,7 +73,7 @@ PORTABLE int ulp_exponent(number_format format, double value) {
 PORTABLE double format_round(number_format format, double value) {
     int exponent = ulp_exponent(format, value);
     double rounded = rint(value * power_of_two(-exponent)) * power_of_two(exponent);
-    double most = format_largest(format) + (format.kind == FORMAT_INTEGER && value < 0);
+    double most = value < 0 ? -format_lowest(format) : format_largest(format);
     if (!(fabs(rounded) > most))
         return rounded;
     return copysign(format.kind == FORMAT_IEEE ? (double)INFINITY : most, value);
@@ -101,11 +106,16 @@ PORTABLE uint32_t all_ones(int bits) {
     return UINT32_MAX >> (32 - bits);
 }
 
+PORTABLE int32_t integer_decode(number_format format, uint32_t bits) {
+    int unused = 32 - format.bits;
+    return format.kind == FORMAT_UNSIGNED ? (int32_t)bits : (int32_t)(bits << unused) >> unused;
+}
+
 /* A float's fields, moved to where fp32 has them, differ from its value by a power of two. */
 PORTABLE float format_decode(number_format format, uint32_t bits) {
     uint32_t sign = bits >> (format.bits - 1), magnitude = bits & all_ones(format.bits - 1);
-    if (format.kind == FORMAT_INTEGER)
-        return (float)((int64_t)magnitude - ((int64_t)sign << (format.bits - 1)));
+    if (format_is_integer(format))
+        return (float)integer_decode(format, bits);
     int fraction_bits = format.bits - 1 - format.exponent_bits;
     uint32_t widened = sign << 31 | magnitude << (23 - fraction_bits);
     bool is_special = format.kind == FORMAT_IEEE
@@ -118,8 +128,8 @@ PORTABLE float format_decode(number_format format, uint32_t bits) {
 
 /* `value` must be one that the format holds. */
 PORTABLE uint32_t format_encode(number_format format, float value) {
-    if (format.kind == FORMAT_INTEGER)
-        return (uint32_t)(int32_t)value & all_ones(format.bits);
+    if (format_is_integer(format)) /* a float rounds the largest int32_t up */
+        return (value < 0x1p31f ? (uint32_t)(int32_t)value : INT32_MAX) & all_ones(format.bits);
     int fraction_bits = format.bits - 1 - format.exponent_bits;
     uint32_t bits = bits_of_float(value * float_of_bits((uint32_t)(1 - least_exponent(format)) << 23));
     uint32_t magnitude = isnan(value) ? UINT32_MAX : bits >> (23 - fraction_bits);
@@ -128,6 +138,11 @@ PORTABLE uint32_t format_encode(number_format format, float value) {
 
 PORTABLE float decode(rl_type type, uint32_t bits) {
     return format_decode(format_of(type), bits);
+}
+
+/* A float does not hold every int32_t. */
+PORTABLE double decode_exactly(rl_type type, uint32_t bits) {
+    return is_integer_type(type) ? (double)integer_decode(format_of(type), bits) : (double)decode(type, bits);
 }
 
 PORTABLE uint32_t encode(rl_type type, float value) {
@@ -149,6 +164,8 @@ PORTABLE void store_bits(int width, char *start, int64_t index, uint32_t bits) {
         ((uint32_t *)start)[index] = bits;
     } else if (width == 16) {
         ((uint16_t *)start)[index] = (uint16_t)bits;
+    } else if (width == 8) {
+        start[index] = (char)bits;
     } else {
         char *byte = start + (index * width >> 3);
         uint32_t flips = (load_bits(width, start, index) ^ bits) << (index * width & 7);

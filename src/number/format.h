@@ -8,9 +8,10 @@
 
 /* What the largest exponent means. */
 typedef enum {
-    FORMAT_IEEE,    /* infinity and NaN */
-    FORMAT_FINITE,  /* numbers, but all ones is NaN; overflow saturates */
-    FORMAT_INTEGER, /* there is no exponent: two's complement, and overflow saturates */
+    FORMAT_IEEE,     /* infinity and NaN */
+    FORMAT_FINITE,   /* numbers, but all ones is NaN; overflow saturates */
+    FORMAT_INTEGER,  /* there is no exponent: two's complement, and overflow saturates */
+    FORMAT_UNSIGNED, /* the same, from 0 up */
 } format_kind;
 
 /* The type, its kind, the bits stored, those of the exponent, those of the significand with the implied one,
@@ -23,7 +24,7 @@ typedef enum {
     DO(RL_E4M3, FORMAT_FINITE, 8, 4, 4, 2.0, RL_F16, "<f2", "e4m3", "fp8", "float8_e4m3fn")                  \
     DO(RL_E5M2, FORMAT_IEEE, 8, 5, 3, 2.0, RL_F16, "<f2", "e5m2", "float8_e5m2")                             \
     DO(RL_I8, FORMAT_INTEGER, 8, 0, 7, 2.0, RL_I8, "|i1", "i8", "int8")                                      \
-    DO(RL_I4, FORMAT_INTEGER, 4, 0, 4, 1.0, RL_I8, "|i1", "i4", "int4")                                      \
+    DO(RL_I4, FORMAT_UNSIGNED, 4, 0, 4, 1.0, RL_I8, "|i1", "i4", "int4")                                     \
     DO(RL_I32, FORMAT_INTEGER, 32, 0, 31, 0.5, RL_I32, "<i4", "i32", "int32")                                \
     DO(RL_FAST, FORMAT_IEEE, 32, 8, 14, 0.5, RL_F32, "<f4", "fast")
 
@@ -48,6 +49,18 @@ PORTABLE number_format format_of(rl_type type) {
 #undef FORMAT_CASE
     }
     return found;
+}
+
+PORTABLE bool format_is_integer(number_format format) {
+    return format.exponent_bits == 0;
+}
+
+PORTABLE bool is_integer_type(rl_type type) {
+    return format_is_integer(format_of(type));
+}
+
+PORTABLE bool is_fp8(rl_type type) {
+    return format_of(type).bits == 8 && !is_integer_type(type);
 }
 
 PORTABLE int precision_of(rl_type type) {

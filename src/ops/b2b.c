@@ -114,6 +114,7 @@ static const char *mistake(int index, formula *altered) {
 }
 
 static void draw_keys(case_drawing *draw) {
+    draw_precision(draw);
     draw_put_size(draw, "m", draw->most->depth / 2);
     draw_put_size(draw, "k0", draw->most->channels * 3);
     draw_put_size(draw, "n0", draw->most->channels * 4);

@@ -52,7 +52,7 @@ void draw_epilogue(case_drawing *draw, const char *alpha, const char *beta, cons
         draw_put_between(draw, bias, RL_BIAS_MATRIX, RL_BIAS_VECTOR);
     }
     if (draw_one_in(draw, 3))
-        draw_put_between(draw, act, RL_ACT_RELU, RL_ACT_GELU);
+        draw_put_between(draw, act, RL_ACT_RELU, RL_ACT_SILU);
 }
 
 void draw_split(case_drawing *draw) {

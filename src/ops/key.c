@@ -11,7 +11,7 @@ const key_word multiplier_words[] = {
     {"f16", RL_F16}, {"bf16", RL_BF16}, {"f32", RL_F32}, {"tf32", RL_TF32}, {0}};
 const key_word bias_words[] = {{"matrix", RL_BIAS_MATRIX}, {"vector", RL_BIAS_VECTOR}, {0}};
 const key_word activation_words[] = {
-    {"none", RL_ACT_NONE}, {"relu", RL_ACT_RELU}, {"gelu", RL_ACT_GELU}, {0}};
+    {"none", RL_ACT_NONE}, {"relu", RL_ACT_RELU}, {"gelu", RL_ACT_GELU}, {"silu", RL_ACT_SILU}, {0}};
 const key_word split_count_words[] = {{"auto", 0}, {0}};
 const key_word split_mode_words[] = {{"auto", RL_SPLIT_AUTO},
                                      {"serial", RL_SPLIT_SERIAL},
@@ -25,7 +25,7 @@ double follow_type(const rl_problem *problem) {
 
 double key_get(const key_row *row, const rl_problem *problem) {
     const void *field = (const char *)problem + row->offset;
-    if (row->kind == KEY_INTEGER)
+    if (row->kind == KEY_INTEGER || row->kind == KEY_LIST)
         return (double)*(const int64_t *)field;
     if (row->kind == KEY_REAL)
         return *(const float *)field;
@@ -36,7 +36,7 @@ double key_get(const key_row *row, const rl_problem *problem) {
 
 void key_put(const key_row *row, rl_problem *problem, double value) {
     void *field = (char *)problem + row->offset;
-    if (row->kind == KEY_INTEGER) {
+    if (row->kind == KEY_INTEGER || row->kind == KEY_LIST) {
         *(int64_t *)field = (int64_t)value;
     } else if (row->kind == KEY_REAL) {
         *(float *)field = (float)value;

@@ -6,8 +6,8 @@
 
 enum { KEY_MOST_ROWS = 64, KEY_LARGEST_SIZE = INT32_MAX, KEY_LARGEST_WINDOW = 65535 };
 
-/* The field is an int64_t, a float or an enum. A double holds any value of each exactly. */
-typedef enum { KEY_INTEGER, KEY_REAL, KEY_CHOICE } key_kind;
+/* The field is an int64_t, a float, an enum or the id of a list of sizes. A double holds each exactly. */
+typedef enum { KEY_INTEGER, KEY_REAL, KEY_CHOICE, KEY_LIST } key_kind;
 
 typedef struct {
     const char *word;
@@ -22,12 +22,16 @@ typedef struct {
     int64_t least, most;   /* of an integer */
     const key_word *words; /* ends with a zeroed row; an integer may have some too */
     bool is_type;          /* its words are number formats, which have other names too */
-    /* A bit for each value of a choice that the first release had. In a kernel's `accepts`, the bare key
-     * covers these alone, since a plug-in built then would mistake any other. Never add to it. */
+    /* A bit for each value of a choice that the key had when it was released. In a kernel's `accepts`, the
+     * bare key covers these alone, since a plug-in built then would mistake any other. Never add to it. */
     uint32_t released;
     double fallback; /* the default, unless `follow` gives it */
     /* A default that depends on keys earlier in the table. */
     double (*follow)(const rl_problem *problem);
+    /* A required key may be left out where the key `implied_by` is given, unless `implied` is negative. */
+    const char *implied_by;
+    double (*implied)(const rl_problem *problem);
+    bool is_data;          /* it only chooses inputs, so every kernel accepts it */
     const char *shorthand; /* another name, which sets every row that has it */
     const char *help;
 } key_row;

@@ -4,12 +4,13 @@
 
 static const double most_elements = 0x1p48, most_multiply_adds = 0x1p62;
 
-extern const operation gemm_operation, conv_operation, b2b_operation;
+extern const operation gemm_operation, conv_operation, b2b_operation, grouped_operation;
 
 const operation *const operations[OPERATION_COUNT] = {
     [RL_OP_GEMM] = &gemm_operation,
     [RL_OP_CONV] = &conv_operation,
     [RL_OP_B2B] = &b2b_operation,
+    [RL_OP_GROUPED] = &grouped_operation,
 };
 
 const operation *operation_of(const rl_problem *problem) {
@@ -17,11 +18,14 @@ const operation *operation_of(const rl_problem *problem) {
 }
 
 static bool check_multiplier(const rl_problem *problem, failure *why) {
-    bool narrows = problem->type == RL_F32 && (problem->mul == RL_TF32 || problem->mul == RL_F16);
-    if (problem->mul == problem->type || narrows)
+    bool takes_bf16 = problem->op == RL_OP_GEMM || problem->op == RL_OP_GROUPED;
+    bool narrows =
+        problem->mul == RL_TF32 || problem->mul == RL_F16 || (takes_bf16 && problem->mul == RL_BF16);
+    if (problem->mul == problem->type || (problem->type == RL_F32 && narrows))
         return true;
-    return refuse(why, EXIT_USAGE, "mul=%s does not go with type=%s: only f32 may be rounded, to tf32 or f16",
-                  format_name(problem->mul), format_name(problem->type));
+    return refuse(why, EXIT_USAGE, "mul=%s does not go with type=%s: only f32 may be rounded, to %s",
+                  format_name(problem->mul), format_name(problem->type),
+                  takes_bf16 ? "tf32, f16 or bf16" : "tf32 or f16");
 }
 
 static bool check_sizes(const rl_problem *problem, failure *why) {

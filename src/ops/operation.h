@@ -31,11 +31,11 @@ typedef struct {
     /* Turns the reference into the mistake numbered `index` and names it; NULL past the last. */
     const char *(*mistake)(int index, formula *altered);
 
-    /* Sets the keys of a random case, but for the precisions. */
+    /* Sets the keys of a random case. */
     void (*draw)(case_drawing *draw);
 } operation;
 
-enum { OPERATION_COUNT = RL_OP_B2B + 1 };
+enum { OPERATION_COUNT = RL_OP_GROUPED + 1 };
 extern const operation *const operations[OPERATION_COUNT]; /* by rl_op */
 
 const operation *operation_of(const rl_problem *problem);

@@ -62,15 +62,23 @@ int tensor_table_add(tensor_table *table, tensor_shape shape, size_t member) {
     return table->count++;
 }
 
-int tensor_table_add_scale(tensor_table *table, int operand, const char *name, rl_type type,
-                           const int64_t *block) {
-    tensor_shape *scaled = &table->rows[operand];
-    int64_t sizes[RL_MOST_AXES] = {0};
-    for (int i = 0; i < scaled->rank; i++) {
-        scaled->scale_block[i] = block[i];
-        sizes[i] = (scaled->sizes[i] + block[i] - 1) / block[i];
-    }
-    tensor_shape scale = dense_tensor(name, type, scaled->items, scaled->rank, sizes, scaled->order);
+tensor_shape scale_tensor(const char *name, rl_type type, const tensor_shape *scaled, const int64_t block[2],
+                          bool transposed) {
+    int64_t sizes[2];
+    for (int i = 0; i < 2; i++)
+        sizes[i] = block[i] == WHOLE_AXIS ? 1 : (scaled->sizes[i] + block[i] - 1) / block[i];
+    tensor_shape scale = dense_matrix(name, type, scaled->items, sizes[0], sizes[1], transposed);
     scale.role = RL_TENSOR_SCALE;
-    return scaled->scale = tensor_table_add(table, scale, 0);
+    scale.offset = scaled->offset;
+    scale.shared = scaled->shared;
+    scale.scattered = scaled->scattered;
+    return scale;
+}
+
+void tensor_table_add_scale(tensor_table *table, int operand, tensor_shape scale, const int64_t block[2],
+                            size_t member) {
+    tensor_shape *scaled = &table->rows[operand];
+    for (int i = 0; i < 2; i++)
+        scaled->scale_block[i] = block[i] != WHOLE_AXIS ? block[i] : scaled->sizes[i] ? scaled->sizes[i] : 1;
+    scaled->scale = tensor_table_add(table, scale, member);
 }

@@ -24,10 +24,10 @@ typedef struct {
     int64_t items, rows, columns;
     int64_t row_stride; /* in elements */
     int64_t offset;     /* elements off alignment */
-    bool shared;        /* one stored item serves all `items`: a bias vector */
+    bool shared;        /* one stored item serves all `items`, as a bias vector does */
     bool scattered;     /* items are reached through an array of pointers */
 
-    int scale; /* the row of its scales; 0 for none */
+    int scale, zero_point; /* their rows; 0 for none */
     int64_t scale_block[RL_MOST_AXES];
 } tensor_shape;
 
@@ -57,10 +57,14 @@ tensor_shape addend_tensor(const char *name, tensor_shape result, rl_bias bias, 
 /* D = epilogue(A B, C). */
 tensor_table tensor_table_start(tensor_shape a, tensor_shape b, tensor_shape c, tensor_shape d);
 
-/* Both return the new row. A scale holds one value for each block of the operand; edge blocks may be partial.
- */
+/* Returns the new row. */
 int tensor_table_add(tensor_table *table, tensor_shape shape, size_t member);
-int tensor_table_add_scale(tensor_table *table, int operand, const char *name, rl_type type,
-                           const int64_t *block);
+
+/* One value for each block of a matrix, in items like the matrix's own. Edge blocks may be partial. */
+enum { WHOLE_AXIS = 0 };
+tensor_shape scale_tensor(const char *name, rl_type type, const tensor_shape *scaled, const int64_t block[2],
+                          bool transposed);
+void tensor_table_add_scale(tensor_table *table, int operand, tensor_shape scale, const int64_t block[2],
+                            size_t member);
 
 #endif

@@ -6,6 +6,7 @@
 #include "case/case.h"
 #include "number/format.h"
 #include "ops/operation.h"
+#include "ops/size_list.h"
 #include "util/text.h"
 
 enum { TENSOR_TEXT_SIZE = 640 };
@@ -37,7 +38,9 @@ char *details_of_case(const rl_problem *problem) {
     for (const key_row *row = op->keys; row->name; row++) {
         double value = key_get(row, problem);
         TEXT_APPEND(keys, "%s\"%s\": ", keys[0] ? ", " : "", row->name);
-        if (row->kind == KEY_CHOICE)
+        if (row->kind == KEY_LIST && value)
+            TEXT_APPEND(keys, "\"%s\"", size_list_of((int64_t)value)->text);
+        else if (row->kind == KEY_CHOICE || row->kind == KEY_LIST)
             TEXT_APPEND(keys, "\"%s\"", key_word_for(row->words, value));
         else if (row->kind == KEY_REAL)
             TEXT_APPEND(keys, "%.17e", value);

@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <ridgeline/kernel.h>
 
-enum { CASE_KEY_SIZE = 512 }; /* holds the canonical form of any case */
+enum { CASE_KEY_SIZE = 2560 }; /* holds the canonical form of any case */
 
 typedef struct {
     char name[96]; /* "host" for the host */
@@ -143,7 +143,7 @@ typedef struct {
 
     result_status status;
     char reason[768];
-    char reproduce[2048];                    /* the command, for a failure that it has been seen to give */
+    char reproduce[4096];                    /* the command, for a failure that it has been seen to give */
     int reproduce_tries, reproduce_failures; /* each from a fresh start */
     bool failed_in_timing, failed_in_sanitizer;
     verdict checked;

@@ -17,6 +17,7 @@ typedef enum {
     MESSAGE_LOAD,        /* load_request; DONE with a plugin_record */
     MESSAGE_CALIBRATE,   /* a bool: whether to measure the roofs too; DONE with a calibration */
     MESSAGE_ENTRY,       /* entry_order, for the next of the three below; no answer */
+    MESSAGE_SIZES,       /* the text of its list of sizes, likewise */
     MESSAGE_BAN,         /* ban, likewise */
     MESSAGE_RUN_GROUP,   /* any FINDINGs, RESULTs, CONDITIONS, any SHRUNK, DONE */
     MESSAGE_LIST,        /* TEXTs, DONE */

@@ -1,7 +1,7 @@
 #include "store/cases.h"
 
-#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "case/case.h"
@@ -15,6 +15,11 @@
 static const char *const status_names[] = {"ok", "wrong", "crashed", "timeout", "skipped"};
 static const char *const split_mode_names[] = {NULL, "serial", "parallel", "stream"};
 
+static bool is_number(const char *text) {
+    char *end = NULL;
+    return isfinite(strtod(text, &end)) && end != text && !*end;
+}
+
 /* A call of json_object on every key of the case. The caller frees it with sqlite3_free. */
 static char *params_expression(const rl_problem *problem) {
     char params[CASE_PARAMS_SIZE], *rest = params;
@@ -23,7 +28,7 @@ static char *params_expression(const rl_problem *problem) {
     const char *lead = "json_object(";
     for (char *pair = strsep(&rest, " "); pair; pair = strsep(&rest, " "), lead = ", ") {
         const char *key = strsep(&pair, "=");
-        bool numeric = pair && (isdigit((unsigned char)pair[0]) || pair[0] == '-');
+        bool numeric = pair && is_number(pair);
         sqlite3_str_appendf(call, numeric ? "%s%Q, json(%Q)" : "%s%Q, %Q", lead, key, pair);
     }
     sqlite3_str_appendall(call, ")");

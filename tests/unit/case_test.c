@@ -175,9 +175,11 @@ static void convolutions_count_only_the_input_that_is_read(void **state) {
         conv->epilogue.beta = 0;
         problem.type = problem.out = conv->filter_type = RL_F16;
         int64_t x = conv->n * conv->c *
+                    positions_read(conv->d, conv->z, conv->t, conv->stride_d, conv->dilation_d, conv->pad_d) *
                     positions_read(conv->h, conv->p, conv->r, conv->stride_h, conv->dilation_h, conv->pad_h) *
                     positions_read(conv->w, conv->q, conv->s, conv->stride_w, conv->dilation_w, conv->pad_w);
-        int64_t rest = conv->k * (conv->c / conv->groups * conv->r * conv->s + conv->n * conv->p * conv->q);
+        int64_t rest = conv->k * (conv->c / conv->groups * conv->t * conv->r * conv->s +
+                                  conv->n * conv->z * conv->p * conv->q);
         assert_in_range((int64_t)(operations[RL_OP_CONV]->least_bytes(&problem) * 2), 4 * (x + rest) - 1,
                         4 * (x + rest));
     }

@@ -109,9 +109,9 @@ static void a_digest_sees_any_one_byte_and_nothing_outside(void **state) {
 static void the_codec_needs_only_a_row_for_narrow_formats(void **state) {
     (void)state;
     const number_format e4m3 = {FORMAT_FINITE, 8, 4, 4}, e5m2 = {FORMAT_IEEE, 8, 5, 3},
-                        int4 = {FORMAT_INTEGER, 4, 0, 4};
-    const number_format formats[] = {e4m3, e5m2, int4};
-    for (size_t i = 0; i < 3; i++)
+                        int4 = {FORMAT_UNSIGNED, 4, 0, 4}, int8 = {FORMAT_INTEGER, 8, 0, 7};
+    const number_format formats[] = {e4m3, e5m2, int4, int8};
+    for (size_t i = 0; i < 4; i++)
         for (uint32_t bits = 0; bits <= all_ones(formats[i].bits); bits++) {
             float value = format_decode(formats[i], bits);
             assert_true(isnan(value) || (format_encode(formats[i], value) == bits &&
@@ -121,7 +121,10 @@ static void the_codec_needs_only_a_row_for_narrow_formats(void **state) {
                 isnan(format_decode(e4m3, 0x7f)));
     assert_true(format_round(e4m3, -1000) == -448 && format_round(e4m3, 17) == 16);
     assert_true(format_largest(e5m2) == 57344 && format_round(e5m2, 61440) == INFINITY);
-    assert_true(format_decode(int4, 8) == -8 && format_round(int4, -9) == -8 && format_round(int4, 7.6) == 7);
+    assert_true(format_decode(int4, 8) == 8 && format_round(int4, -9) == 0 && format_round(int4, 15.6) == 15);
+    assert_true(format_decode(int8, 0x80) == -128 && format_round(int8, -129) == -128 &&
+                format_round(int8, 128) == 127);
+    assert_true(decode_exactly(RL_I32, 0x1000001) == 0x1000001 && decode(RL_I32, UINT32_MAX) == -1);
 
     char packed[2] = {0};
     store_bits(4, packed, 1, 0xa);

@@ -8,6 +8,7 @@
 
 #include "case/case.h"
 #include "case/random_case.h"
+#include "check/reference/exact_inputs.h"
 #include "check/reference/flips.h"
 #include "check/reference/reference.h"
 #include "check/reference/steps.h"
@@ -73,6 +74,12 @@ static void constant_inputs_give_the_values_worked_out_on_paper(void **state) {
     expect_values("conv pass=dgrad n=1 c=1 h=1 w=6 k=2 r=1 s=3 stride=2", 1, (double[]){2, 2, 4, 2, 2, 0}, 6);
     expect_values("conv pass=wgrad n=2 c=1 h=1 w=4 k=1 r=1 s=3 pad_w=2 dilation=2", 1, (double[]){4, 8, 4},
                   3);
+    expect_values("conv n=1 c=1 d=3 h=1 w=1 k=1 t=3 r=1 s=1 pad_d=2 pad_d_end=0", 1, (double[]){1, 2, 3}, 3);
+    expect_values("conv pass=dgrad n=1 c=1 d=4 h=1 w=1 k=1 t=3 r=1 s=1 stride_d=2 pad_d_end=1", 1,
+                  (double[]){1, 1, 2, 1}, 4);
+    expect_values("gemm m=1 n=1 k=2 gate=silu", 1, (double[]){3.5231883119}, 1);
+    expect_values("gemm m=1 n=1 k=5 b_type=i4 zero_points=yes", 2, (double[]){20}, 1);
+    expect_values("grouped sizes=2+0+3 ragged=k m=1 n=1 beta=1", 1, (double[]){3, 1, 4}, 3);
     /* The intermediate, 2049, is rounded to 2048. */
     expect_values("b2b m=1 k0=2048 n0=3 n1=1 beta0=1 beta1=1", 1, (double[]){6145}, 1);
 }
@@ -88,7 +95,7 @@ static void expect_exact(const rl_problem *given) {
     compute(&test, inputs);
     for (int64_t i = 0; i < test.outputs; i++) {
         expectation one = test.cells[i].expected;
-        if (one.bound != 0 || round_to(problem.acc, one.value) != one.value)
+        if (one.bound != 0 || round_to(inputs.rules[0].acc, one.value) != one.value)
             fail_msg("%s: output %d is %.12g +- %g", key, (int)i, one.value, one.bound);
     }
     release(&test);
@@ -98,6 +105,9 @@ static void the_exact_pass_is_exact_on_every_output(void **state) {
     (void)state;
     static const char *const extremes[] = {"gemm m=1 n=1 k=9000000 alpha=0.5 beta=1",
                                            "gemm m=2 n=2 k=300000 acc=f16 beta=3",
+                                           "gemm m=2 n=2 k=300000 type=e4m3 acc=fast scale=row beta=3",
+                                           "gemm m=1 n=1 k=5000000 type=e5m2 scale=block out=e4m3",
+                                           "gemm m=1 n=1 k=3000000 b_type=i4 zero_points=yes",
                                            "b2b m=4 k0=3000 n0=700 n1=5 alpha0=0.5 beta0=0.25 beta1=2",
                                            "b2b m=9 k0=300 n0=900 n1=9 acc=f16 beta0=3 beta1=1",
                                            "b2b m=4 k0=3000 n0=300 n1=5 type=f32 mul=tf32 beta0=1"};
@@ -106,10 +116,12 @@ static void the_exact_pass_is_exact_on_every_output(void **state) {
         expect_exact(&problem);
     }
     uint64_t seed = 5;
-    for (int i = 0; i < 90; i++) {
+    for (int i = 0; i < 160; i++) {
         rl_problem problem;
         random_case(&seed, (rl_op)(i % OPERATION_COUNT), CASE_SIZE_SMALL, &problem);
-        expect_exact(&problem);
+        formula computes = operation_of(&problem)->reference(&problem);
+        if (!is_gated(&computes.products[0]))
+            expect_exact(&problem);
     }
 }
 
@@ -176,11 +188,13 @@ static void a_reference_in_boxes_equals_the_whole(void **state) {
     static const char *const cases[] = {
         "gemm m=70 n=11 k=9 batch=5 batching=pointers beta=1 ldd=13 layout=tn",
         "conv n=2 c=6 h=5 w=7 k=9 r=2 s=3 pad=1 groups=3 layout=nchw",
+        "grouped groups=7 m=70 n=11 k=130 type=e4m3 scale=block gate=silu",
+        "grouped groups=5 ragged=k m=7 n=11 k=40 beta=1",
         "b2b m=13 k0=5 n0=17 n1=9 batch=3 beta0=1 act0=gelu"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         rl_problem problem = parsed(cases[i]);
         fixture test;
-        compute(&test, random_inputs(&problem, 11));
+        compute(&test, random_inputs(&problem, 11, GROUPS_UNEVEN));
         for (test.space.box_cells = 1; test.space.box_cells < 5000; test.space.box_cells *= 3) {
             comparison so_far = {&test, 0};
             failure why;
@@ -205,29 +219,26 @@ static void offsets_go_past_32_bits(void **state) {
     assert_false(resolve(&of.a.access, add_places(last, moved_by(&of, &of.a, AXIS_SUM, 5 * 514)), &offset));
 }
 
-static void the_reference_applies_block_scales_from_the_tensor_table(void **state) {
+static void the_reference_applies_block_scales_laid_out_as_kernel_h_says(void **state) {
     (void)state;
-    enum { M = 5, N = 3, SCALE = COMMON_TENSORS };
-    rl_problem problem = parsed("gemm m=5 n=3 k=7 layout=tn lda=6 type=f32");
-    tensor_table table = operation_of(&problem)->tensors(&problem);
-    assert_int_equal(tensor_table_add_scale(&table, TENSOR_A, "A_scale", RL_F32, (int64_t[]){2, 4}), SCALE);
-    fixture test = {.computed.inputs = constant_inputs(&problem, 1)};
-    failure why;
-    assert_true(device_open(DEVICE_HOST, &test.host, &why));
-    assert_true(workload_place(&test.host, &table, last_product(&test.computed.inputs), 1, &test.work, &why));
-    assert_true(reference_space_open(&test.host, &test.space, &why));
-    inputs_load(&test.space.engine, &test.computed.inputs, &test.work);
-    const rl_named_tensor *scale = test.work.described[TENSOR_A]->scale;
-    assert_true(scale->sizes[0] == 3 && scale->sizes[1] == 2);
-    for (int64_t i = 0; i < 3; i++) {
-        ((float *)scale->memory.data)[i * scale->strides[0]] = (float)(i + 1);
-        ((float *)scale->memory.data)[i * scale->strides[0] + scale->strides[1]] = 100;
+    enum { M = 5, PADDED_M = 8, N = 129 };
+    rl_problem problem = parsed("gemm m=5 n=129 k=131 type=e4m3 scale=block");
+    fixture test;
+    compute(&test, constant_inputs(&problem, 1));
+    float *of_a = test.work.described[TENSOR_A]->scale->memory.data;
+    for (int i = 0; i < M; i++) {
+        of_a[i] = (float)(i + 1);
+        of_a[PADDED_M + i] = 100;
     }
-    assert_true(reference_keep(&test.space, &test.computed, &test.work, &why));
-    const cell *cells = test.computed.kept.memory;
-    const double by_row[M] = {304, 304, 308, 308, 312};
-    for (int i = 0; i < M * N; i++)
-        assert_true(cells[i].expected.value == by_row[i / N]);
+    memcpy(test.work.described[TENSOR_B]->scale->memory.data, (float[]){1, 2, 5, 7}, 4 * sizeof(float));
+    for (int i = 0; i < M; i++)
+        for (int last = 0; last <= 1; last++) {
+            single_output output;
+            failure why;
+            assert_true(reference_at(&test.space, &test.computed.inputs, &test.work,
+                                     (position){0, i, N - 2 + last}, &output, &why));
+            assert_true(output.expected.value == 128 * (i + 1) * (last ? 5 : 1) + 300 * (last ? 7 : 2));
+        }
     release(&test);
 }
 
@@ -238,6 +249,13 @@ static void flipped_inputs_have_the_reference_with_flipped_signs(void **state) {
         "gemm m=9 n=7 k=5 batch=2 beta=1 bias=vector act=relu",
         "gemm m=261 n=3 k=267 layout=tn beta=1",
         "gemm m=3 n=259 k=257 beta=1 bias=vector",
+        "gemm m=9 n=17 k=5 batch=3 shared=a type=i8 out=i32 beta=1",
+        "gemm m=9 n=17 k=5 batch=3 shared=b type=e5m2 scale=row",
+        "gemm m=3 n=259 k=70 b_type=i4 group_size=16 zero_points=yes gate=gelu",
+        "gemm m=9 n=21 k=33 b_type=i4 layout=nn beta=1",
+        "grouped sizes=3+0+6 n=17 k=5 gate=silu",
+        "grouped sizes=3+0+6 ragged=k m=9 n=17 beta=1",
+        "conv n=1 c=2 d=3 h=3 w=4 k=16 t=2 r=2 s=2 pad_d=1 pad_d_end=0",
         "conv pass=wgrad n=2 c=2 h=14 w=13 k=9 r=2 s=2 layout=nchw",
         "conv n=2 c=4 h=5 w=4 k=6 r=3 s=2 groups=2 pad=1 beta=1 bias=vector",
         "conv pass=dgrad n=2 c=4 h=5 w=4 k=6 r=2 s=2 stride=2 layout=nchw beta=1",
@@ -245,7 +263,7 @@ static void flipped_inputs_have_the_reference_with_flipped_signs(void **state) {
         "b2b m=9 k0=5 n0=6 n1=7 batch=2 beta0=1 act0=relu beta1=1 bias1=vector"};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         rl_problem problem = parsed(cases[i]);
-        input_set inputs = random_inputs(&problem, i);
+        input_set inputs = random_inputs(&problem, i, GROUPS_OF_CASE);
         fixture plain, flipped;
         compute(&plain, inputs);
         inputs.signs = random_at(1, i);
@@ -268,7 +286,7 @@ static void flipped_inputs_have_the_reference_with_flipped_signs(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_reference_applies_block_scales_from_the_tensor_table),
+        cmocka_unit_test(the_reference_applies_block_scales_laid_out_as_kernel_h_says),
         cmocka_unit_test(flipped_inputs_have_the_reference_with_flipped_signs),
         cmocka_unit_test(constant_inputs_give_the_values_worked_out_on_paper),
         cmocka_unit_test(the_exact_pass_is_exact_on_every_output),

@@ -43,14 +43,21 @@ static void every_key_of_every_operation_is_varied_even_in_haste(void **state) {
         const key_row *keys = operations[op]->keys;
         char accepts[1024];
         TEXT_SET(accepts, "%s", operations[op]->name);
-        for (const key_row *row = keys; row->name; row++)
+        uint64_t choices[KEY_MOST_ROWS] = {0};
+        for (const key_row *row = keys; row->name; row++) {
             TEXT_APPEND(accepts, " %s", row->name);
+            for (const key_word *word = row->words; row->kind == KEY_CHOICE && word->word; word++) {
+                TEXT_APPEND(accepts, "%c%s", word == row->words ? '=' : ',', word->word);
+                choices[row - keys] |= UINT64_C(1) << word->value;
+            }
+        }
         const check_tally *tally = choose_all(accepts, op % 2, false, (uint64_t)op);
         assert_in_range(tally->passed, 10, 100);
         for (const key_row *row = keys; row->name; row++) {
             const key_tally *key = &tally->keys[op][row - keys];
-            if (row->kind == KEY_CHOICE ? (key->choices & row->released) != row->released
-                                        : !key->varied || (row->required && key->least > 1))
+            if (row->kind == KEY_CHOICE
+                    ? key->choices != choices[row - keys]
+                    : row->kind != KEY_LIST && (!key->varied || (row->required && key->least > 1)))
                 fail_msg("%s %s is not covered", operations[op]->name, row->name);
         }
     }

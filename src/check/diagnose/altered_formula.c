@@ -30,7 +30,8 @@ static bool stays_inside(const formula_test *self, const product *of, const tens
         }
     }
     if (access->windowed)
-        high += (access->y.extent - 1) * access->y.stride + (access->x.extent - 1) * access->x.stride;
+        high += (access->z.extent - 1) * access->z.stride + (access->y.extent - 1) * access->y.stride +
+                (access->x.extent - 1) * access->x.stride;
     return low >= 0 && high < map->size;
 }
 

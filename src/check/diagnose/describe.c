@@ -159,7 +159,7 @@ static bool is_first_item_alone_right(const trial *done, const wrong_outputs *wr
 
 static bool describe_phases(const product *of, const survey *where, char *text, size_t size) {
     int64_t strides[] = {of->a.y.divisor, of->a.x.divisor};
-    if (!of->a.windowed || strides[0] > 8 || strides[1] > 8 || !where->phases)
+    if (!of->a.windowed || of->a.z.divisor > 1 || strides[0] > 8 || strides[1] > 8 || !where->phases)
         return false;
     int64_t count = __builtin_popcountll(where->phases), first = __builtin_ctzll(where->phases);
     if (count >=

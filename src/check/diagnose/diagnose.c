@@ -42,7 +42,8 @@ static bool blame_arithmetic(const evidence *from, cause *found) {
 
 /* Launches nothing. */
 static bool blame_values(const evidence *from, cause *found) {
-    if (from->wrong.count == 0 || from->by.coarse_bound > 0)
+    const product *of = last_product(&from->done->against->inputs);
+    if (from->wrong.count == 0 || from->by.coarse_bound > 0 || is_gated(of) || of->ragged.groups)
         return false;
     return blame_arithmetic(from, found) || blame_intermediate(from, found) ||
            blame_input_addresses(from, found) || blame_result_addresses(from, found) ||

@@ -27,7 +27,8 @@ bool one_hot_open(one_hot *self, engine *on, launcher *subject, double seconds) 
                       .deadline = seconds_now() + seconds};
     const int tensors[SIDES] = {of->a.tensor, of->b.tensor, of->c.tensor};
     size_t most_bytes = 0;
-    bool fits = computes.count == 1 && !self->placed.a.scales.rank && !self->placed.b.scales.rank;
+    bool fits = computes.count == 1 && !is_gated(of) && !of->ragged.groups &&
+                format_of(self->placed.b.stored.type).bits >= 16 && !is_fp8(problem->out);
     for (int i = 0; i < SIDES; i++) {
         self->maps[i] = memory_map_of(subject->work, tensors[i]);
         fits &= self->maps[i].size <= MOST_ELEMENTS && fabsf(self->hot[i]) <= 0x1p14f &&

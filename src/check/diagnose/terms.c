@@ -90,7 +90,7 @@ static const char *mispairing(const term_list *self, int64_t of_a, int64_t of_b)
 static const char *absent_term(const term_list *self, side of, int64_t k) {
     const tensor_access *access = &operand_on(self->probe, of)->access;
     place at = place_of(self->probe, of, k);
-    if (at.y % access->y.divisor || at.x % access->x.divisor)
+    if (at.z % access->z.divisor || at.y % access->y.divisor || at.x % access->x.divisor)
         return "a wrong stride phase: a tap that falls between the strides is used";
     return "a tap that falls in the padding is not taken as zero";
 }
@@ -131,7 +131,7 @@ static const char *misreading(const term_list *self, side of, int64_t k, int64_t
         return "the wrong batch item is read";
     if (is_of_other_group(self, of, used))
         return "the wrong group is read";
-    if (access->windowed && (access->y.divisor > 1 || access->x.divisor > 1))
+    if (access->windowed && (access->z.divisor > 1 || access->y.divisor > 1 || access->x.divisor > 1))
         return "a wrong element is read under the stride, as by a wrong stride phase or index";
     if (fits_other_row_length(&map->tensor->shape, right, address - self->addresses[of][k]))
         return "a wrong element is read, as by a wrong leading dimension in some step";

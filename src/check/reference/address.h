@@ -13,17 +13,9 @@ typedef struct {
     rl_type type;
 } storage;
 
-/* Finds an element's scale from its offset. The axes are in the order of memory. */
 typedef struct {
-    storage stored;
-    int rank; /* 0 for no scales */
-    int64_t strides[RL_MOST_AXES], blocks[RL_MOST_AXES], steps[RL_MOST_AXES];
-} scaling;
-
-typedef struct {
-    storage stored;
+    storage stored, scales, zero_points; /* the last two where the access has them */
     tensor_access access;
-    scaling scales;
 } operand;
 
 typedef struct {
@@ -31,6 +23,8 @@ typedef struct {
     int64_t items, rows, columns, length;
     operand a, b, c, d;
     rl_epilogue epilogue;
+    ragged_axis ragged;
+    const int32_t *offsets;
 } placed_product;
 
 typedef struct {
@@ -59,20 +53,59 @@ PORTABLE int64_t output_index(const placed_product *of, position at) {
 }
 
 PORTABLE void loop_counters(const loop_nest *nest, int64_t index, int64_t counters[LOOPS]) {
-    int64_t outer = index < nest->sizes[0] ? 0 : index / nest->sizes[0];
-    counters[0] = index - outer * nest->sizes[0];
-    counters[2] = outer < nest->sizes[1] ? 0 : outer / nest->sizes[1];
-    counters[1] = outer - counters[2] * nest->sizes[1];
+    for (int i = 0; i < LOOPS - 1; i++) {
+        int64_t outer = index < nest->sizes[i] ? 0 : index / nest->sizes[i];
+        counters[i] = index - outer * nest->sizes[i];
+        index = outer;
+    }
+    counters[LOOPS - 1] = index;
+}
+
+PORTABLE bool is_ragged_along(const placed_product *of, axis_kind axis) {
+    return of->ragged.groups && of->ragged.axis == axis;
+}
+
+/* The group that holds an index of the ragged axis, which is never an empty one. */
+PORTABLE int64_t group_at(const int32_t *offsets, int64_t groups, int64_t index) {
+    int64_t low = 0, high = groups - 1;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (offsets[middle + 1] > index)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* What a row of outputs sums: that item of B, from term `begin` to before `end`. */
+typedef struct {
+    int64_t b_item, begin, end;
+} row_terms;
+
+PORTABLE row_terms terms_of_row(const placed_product *of, int64_t item, int64_t row) {
+    row_terms terms = {item, 0, of->length};
+    if (is_ragged_along(of, AXIS_ROW))
+        terms.b_item = group_at(of->offsets, of->ragged.groups, row);
+    if (is_ragged_along(of, AXIS_SUM)) {
+        terms.begin = of->offsets[item];
+        terms.end = of->offsets[item + 1];
+    }
+    return terms;
 }
 
 /* How far an index along one axis moves within a tensor. */
 PORTABLE place moved_by(const placed_product *of, const operand *tensor, axis_kind axis, int64_t index) {
     int64_t counters[LOOPS];
     loop_counters(&of->axes[axis], index, counters);
-    place moved = {0, 0, 0};
+    place moved = {0, 0, 0, 0};
+    if (tensor->access.scale.axes[axis].step)
+        moved.x = (tensor->access.scale.axes[axis].first + index) / tensor->access.scale.axes[axis].block *
+                  tensor->access.scale.axes[axis].step;
     for (int i = 0; i < LOOPS; i++) {
         const place *step = &tensor->access.steps[axis][i];
         moved.offset += counters[i] * step->offset;
+        moved.z += counters[i] * step->z;
         moved.y += counters[i] * step->y;
         moved.x += counters[i] * step->x;
     }
@@ -80,7 +113,7 @@ PORTABLE place moved_by(const placed_product *of, const operand *tensor, axis_ki
 }
 
 PORTABLE place add_places(place one, place other) {
-    place sum = {one.offset + other.offset, one.y + other.y, one.x + other.x};
+    place sum = {one.offset + other.offset, one.z + other.z, one.y + other.y, one.x + other.x};
     return sum;
 }
 
@@ -101,7 +134,8 @@ PORTABLE bool enter_window(const window *along, int64_t coordinate, int64_t *off
 PORTABLE bool resolve(const tensor_access *access, place at, int64_t *offset) {
     *offset = at.offset;
     return !access->windowed ||
-           (enter_window(&access->y, at.y, offset) && enter_window(&access->x, at.x, offset));
+           (enter_window(&access->z, at.z, offset) && enter_window(&access->y, at.y, offset) &&
+            enter_window(&access->x, at.x, offset));
 }
 
 PORTABLE char *item_start(const storage *stored, int64_t item) {
@@ -109,13 +143,12 @@ PORTABLE char *item_start(const storage *stored, int64_t item) {
                          : stored->data + bytes_of(stored->type, item * stored->item_stride);
 }
 
-PORTABLE float scale_at(const scaling *scales, int64_t item, int64_t offset) {
-    int64_t index = 0;
-    for (int i = 0; i < scales->rank; i++) {
-        index += offset / scales->strides[i] / scales->blocks[i] * scales->steps[i];
-        offset %= scales->strides[i];
-    }
-    return load_value(scales->stored.type, item_start(&scales->stored, item), index);
+PORTABLE float stored_value(const storage *stored, int64_t item, int64_t offset) {
+    return load_value(stored->type, item_start(stored, item), offset);
+}
+
+PORTABLE float default_zero_point(rl_type type) {
+    return format_of(type).kind == FORMAT_UNSIGNED ? (float)RL_DEFAULT_ZERO_POINT : 0;
 }
 
 /* As stored, without its scale. */
@@ -130,8 +163,12 @@ PORTABLE float value_at(const operand *tensor, int64_t item, place at) {
     int64_t offset;
     if (!resolve(&tensor->access, at, &offset))
         return 0;
-    float value = load_value(tensor->stored.type, item_start(&tensor->stored, item), offset);
-    return tensor->scales.rank ? value * scale_at(&tensor->scales, item, offset) : value;
+    float value = stored_value(&tensor->stored, item, offset);
+    if (!tensor->access.scale.tensor)
+        return value;
+    float zero = tensor->access.scale.zero_tensor ? stored_value(&tensor->zero_points, item, at.x)
+                                                  : default_zero_point(tensor->stored.type);
+    return (value - zero) * stored_value(&tensor->scales, item, at.x);
 }
 
 /* Element k of a row of A or a column of B. */

@@ -27,7 +27,11 @@ typedef union {
 } cell;
 
 typedef struct {
-    rl_type acc;
+    rl_type acc; /* of the epilogue too: RL_F16 or RL_F32 */
+    /* So many fp8 products in a row may be summed in the tensor cores' narrow accumulator; else 0. */
+    float narrow_terms;
+    float weight_roundoff; /* the most that rounding a dequantised weight changes, relatively; else 0 */
+    bool never_rounds;     /* integers give an integer result, however large */
     bool exact;
     /* Exact inputs stay exact while sum |a b| and |alpha| sum |a b| + |beta c| are below these. */
     float sum_limit, result_limit;
@@ -53,25 +57,29 @@ PORTABLE double activate(rl_act act, double x) {
     return NAN;
 }
 
+PORTABLE bool is_smooth(rl_act act) {
+    return act == RL_ACT_GELU || act == RL_ACT_SILU;
+}
+
 PORTABLE float unit_roundoff(rl_type acc) {
     return (float)power_of_two(-precision_of(acc));
 }
 
-/* The bounds and the exact inputs are derived for two accumulators. With no default, a new type does not
+/* The other accumulators end in fp32. With no default, a new type does not
  * compile. */
 PORTABLE bool accumulates_in_fp16(rl_type acc) {
     switch (acc) {
     case RL_F16:
         return true;
     case RL_F32:
+    case RL_I32:
+    case RL_FAST:
     case RL_BF16: /* no case accumulates in these */
     case RL_TF32:
     case RL_E4M3:
     case RL_E5M2:
     case RL_I8:
     case RL_I4:
-    case RL_I32:
-    case RL_FAST:
         break;
     }
     return false;
@@ -91,12 +99,22 @@ PORTABLE float random_bound(rl_type acc, sums of, float length, float alpha, flo
            underflow;
 }
 
+/* What narrow operands add to the error of the sum. The tensor cores cut each fp8 product off 13 bits below
+ * the leading bit of the largest addend, so the errors have the signs of the products. */
+PORTABLE float low_precision_bound(const rule *by, sums of, float length) {
+    if (of.magnitudes == 0)
+        return 0;
+    float d = fabsf((float)of.sum), root = sqrtf(of.squares), run = fminf(length, by->narrow_terms);
+    float growth = run == 0 ? 0 : 2 + 2 * sqrtf(run) + run * d / of.magnitudes;
+    return 0x1p-13f * (d + 2 * root) * growth + by->weight_roundoff * fminf(of.magnitudes, 4 * root);
+}
+
 /* 0 where the sums prove that no order of evaluation can round; elsewhere the worst case. */
 PORTABLE float exact_bound(const rule *by, sums of, bool inputs_exact, float length, float alpha,
                            float addend) {
     float size = alpha * of.magnitudes + addend, roundoff = unit_roundoff(by->acc);
     if (!inputs_exact || of.magnitudes >= by->sum_limit)
-        return 4 * roundoff * (length + 1) * size;
+        return (4 * roundoff * (length + 1) + 0x1p-13f * fminf(length, by->narrow_terms)) * size;
     return size < by->result_limit ? 0 : 4 * roundoff * size;
 }
 
@@ -105,9 +123,9 @@ PORTABLE float early_bound(float roundoff, float alpha, float d, float addend, f
     return roundoff * alpha * (2 * d + 0x1p-14f) + roundoff * addend + roundoff * (x + 3 * 0x1p-14f);
 }
 
-/* GELU's slope is at most 1.13, and the hardware's tanh is good to 2^-11. */
+/* The slopes of GELU and SiLU are at most 1.13, and the hardware's tanh is good to 2^-11. */
 PORTABLE float activation_bound(rl_act act, rl_type acc, double x, float bound) {
-    if (act == RL_ACT_GELU)
+    if (is_smooth(act))
         return 1.13f * bound + (0x1p-12f + 4 * unit_roundoff(acc)) * fabsf((float)x);
     return bound;
 }
@@ -116,16 +134,17 @@ PORTABLE float activation_bound(rl_act act, rl_type acc, double x, float bound) 
 PORTABLE expectation expect_linear(const rule *by, rl_epilogue epilogue, sums of, float length, float c,
                                    float carried) {
     double addend = (double)epilogue.beta * c, x = epilogue.alpha * of.sum + addend;
-    if (by->coarse_bound > 0) {
-        expectation coarse = {x, (float)(by->coarse_bound + fabs(x) / 64), 0};
+    if (by->never_rounds || by->coarse_bound > 0) {
+        expectation coarse = {x, by->never_rounds ? 0 : (float)(by->coarse_bound + fabs(x) / 64), 0};
         return coarse;
     }
     float alpha = fabsf(epilogue.alpha), size = fabsf((float)addend);
     float bound = by->exact ? exact_bound(by, of, carried == 0, length, alpha, size)
-                            : random_bound(by->acc, of, length, alpha, size);
+                            : random_bound(by->acc, of, length, alpha, size) +
+                                  alpha * low_precision_bound(by, of, length);
     /* The sum of the doubts is itself rounded, here and in the kernel. */
     bound += alpha * carried * (1 + 0x1p-10f);
-    if (bound > 0 || epilogue.act == RL_ACT_GELU)
+    if (bound > 0 || is_smooth(epilogue.act))
         bound += early_bound(by->early_roundoff, alpha, fabsf((float)of.sum), size, fabsf((float)x));
     expectation linear = {x, bound, 0};
     return linear;
@@ -143,6 +162,20 @@ PORTABLE expectation expect(const rule *by, rl_epilogue epilogue, sums of, float
     return activated(epilogue.act, by->acc, expect_linear(by, epilogue, of, length, c, carried));
 }
 
+/* `epilogue` has the gate as its activation. */
+PORTABLE expectation expect_gated(const rule *by, rl_epilogue epilogue, sums of_gate, sums of_up,
+                                  float length) {
+    expectation gate = expect(by, epilogue, of_gate, length, 0, 0);
+    expectation up = expect_linear(by, epilogue, of_up, length, 0, 0);
+    float gate_size = fabsf((float)gate.value), up_size = fabsf((float)up.value);
+    float underflow = accumulates_in_fp16(by->acc) ? 0x1p-24f : FLT_MIN;
+    expectation both = {gate.value * up.value,
+                        (gate.bound + underflow) * (up_size + up.bound) + gate_size * up.bound +
+                            2 * unit_roundoff(by->acc) * gate_size * up_size + underflow,
+                        0};
+    return both;
+}
+
 /* Rounds an intermediate to `type`. Its bound becomes how far a flipped rounding, and a further one to
  * `mul`, can move it. */
 PORTABLE expectation as_intermediate(expectation of, rl_type type, rl_type mul) {
@@ -156,11 +189,11 @@ PORTABLE expectation as_intermediate(expectation of, rl_type type, rl_type mul) 
 }
 
 /* The error beyond the output's own rounding, in bounds. Above 1 is wrong. */
-PORTABLE float excess(rl_type out, float got, double value, float bound) {
+PORTABLE float excess(rl_type out, double got, double value, float bound) {
     if (got == round_to(out, value))
         return 0;
     if (!isfinite(got))
-        return got == round_to(out, value + copysign((double)bound, (double)got)) ? 0 : INFINITY;
+        return got == round_to(out, value + copysign((double)bound, got)) ? 0 : INFINITY;
     float error = (float)fabs(got - value), ulp = (float)ulp_of(out, got);
     if (bound == 0)
         return 2 + error / ulp;

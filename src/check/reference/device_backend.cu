@@ -1,6 +1,5 @@
 /* The jobs on the GPU: lib/modules/check.so. Launches stay short enough for a T4 that drives a display. */
 #include <cuda_runtime.h>
-#include <type_traits>
 
 #include "check/reference/steps.h"
 #include "ptx/compiler.cuh"
@@ -63,12 +62,9 @@ __device__ void merge(tally found, tally *into) {
     }
 FOR_EACH_JOB(DEFINE_STEP)
 
-// Left to itself, ptxas spills the flip job on sm_80 to fit a fifth block.
+// Left to itself, ptxas spills some jobs to fit one more block.
 template <typename Job>
-constexpr int LEAST_BLOCKS = std::is_same_v<Job, flip_job> ? 4 : 0;
-
-template <typename Job>
-__global__ void __launch_bounds__(THREADS, LEAST_BLOCKS<Job>)
+__global__ void __launch_bounds__(THREADS, 2)
     each_kernel(PTX_PARAMETERS(Job) job, int64_t begin, int64_t end, tally *into) {
     tally found = {};
     for (int64_t i = begin + blockIdx.x * THREADS + threadIdx.x; i < end; i += gridDim.x * THREADS)
@@ -193,6 +189,31 @@ struct patch {
     }
 };
 
+// Ragged rows are cut where a group begins too, so each group adds a row of tiles, which is often empty.
+__host__ __device__ region tiles_of(const sum_job &job) {
+    int64_t cuts = is_ragged_along(&job.product, AXIS_ROW) ? job.product.ragged.groups : 0;
+    return {{}, job.box.items, pieces(job.box.rows, TILE) + cuts, pieces(job.box.columns, TILE)};
+}
+
+struct row_span {
+    int64_t first, count; // within the box
+};
+
+__device__ row_span rows_of(const sum_job &job, int64_t tile_row) {
+    const placed_product &of = job.product;
+    int64_t first = tile_row * TILE, group = tile_row - pieces(job.box.rows, TILE), top = job.box.first.row;
+    if (!is_ragged_along(&of, AXIS_ROW))
+        return {first, job.box.rows - first};
+    if (group < 0) {
+        group = group_at(of.offsets, of.ragged.groups, top + first);
+    } else {
+        first = of.offsets[group] - top;
+        if (first < 0 || first % TILE == 0)
+            return {0, 0};
+    }
+    return {first, min(min(job.box.rows, of.offsets[group + 1] - top), (first / TILE + 1) * TILE) - first};
+}
+
 // Before Turing, the registers that two blocks on an SM leave each thread are too few.
 template <typename Sum, bool Scaled>
 __global__ void __launch_bounds__(THREADS, Scaled || PTX_ARCHITECTURE < 75 ? 1 : 2)
@@ -200,14 +221,21 @@ __global__ void __launch_bounds__(THREADS, Scaled || PTX_ARCHITECTURE < 75 ? 1 :
     __shared__ panel<Sum> a, b;
     const placed_product *of = &job.product;
     const region &box = job.box;
-    region tiles = {{}, box.items, pieces(box.rows, TILE), pieces(box.columns, TILE)};
-    int64_t block = first_block + blockIdx.x, begin = block / region_cells(&tiles) * slice;
+    region tiles = tiles_of(job);
+    int64_t block = first_block + blockIdx.x;
     position tile = position_in(&tiles, block % region_cells(&tiles));
-    loader<Scaled> a_loader(of->a, box.first.item + tile.item, box.rows - tile.row * TILE);
-    loader<Scaled> b_loader(of->b, box.first.item + tile.item, box.columns - tile.column * TILE);
+    row_span rows = rows_of(job, tile.row);
+    if (rows.count <= 0)
+        return;
+    row_terms terms = terms_of_row(of, box.first.item + tile.item, box.first.row + rows.first);
+    int64_t begin = terms.begin + block / region_cells(&tiles) * slice, end = min(begin + slice, terms.end);
+    if (begin >= end)
+        return;
+    cell *cells = job.cells + (tile.item * box.rows + rows.first) * box.columns + tile.column * TILE;
+    loader<Scaled> a_loader(of->a, box.first.item + tile.item, rows.count);
+    loader<Scaled> b_loader(of->b, terms.b_item, box.columns - tile.column * TILE);
     if (threadIdx.x < TILE) {
-        a.lines[threadIdx.x] =
-            line_start(of, &of->a, AXIS_ROW, box.first.row + tile.row * TILE + threadIdx.x);
+        a.lines[threadIdx.x] = line_start(of, &of->a, AXIS_ROW, box.first.row + rows.first + threadIdx.x);
         b.lines[threadIdx.x] =
             line_start(of, &of->b, AXIS_COLUMN, box.first.column + tile.column * TILE + threadIdx.x);
     }
@@ -217,7 +245,7 @@ __global__ void __launch_bounds__(THREADS, Scaled || PTX_ARCHITECTURE < 75 ? 1 :
     int row = (warp % 2 * 8 + lane / 4) * PATCH, column = (warp / 2 * 4 + lane % 4) * PATCH;
     bool has_outputs = row < a_loader.lines && column < b_loader.lines;
     patch<Sum> own = {};
-    for (int64_t k = begin, end = min(begin + slice, of->length); k < end; k += THREADS) {
+    for (int64_t k = begin; k < end; k += THREADS) {
         a.moves[threadIdx.x] = moved_by(of, &of->a, AXIS_SUM, k + threadIdx.x);
         b.moves[threadIdx.x] = moved_by(of, &of->b, AXIS_SUM, k + threadIdx.x);
         __syncthreads();
@@ -233,22 +261,19 @@ __global__ void __launch_bounds__(THREADS, Scaled || PTX_ARCHITECTURE < 75 ? 1 :
             __syncthreads();
         }
     }
-    int64_t line = tile.item * box.rows + tile.row * TILE + row;
-    own.flush(job.cells + line * box.columns + tile.column * TILE + column, box.columns, a_loader.lines - row,
-              b_loader.lines - column);
+    own.flush(cells + row * box.columns + column, box.columns, a_loader.lines - row, b_loader.lines - column);
 }
 
 const char *run_sum(const sum_job *job, void *stream) {
     constexpr int64_t PRODUCTS_PER_LAUNCH = int64_t{1} << 33; /* 70 ms of a T4's fp64 */
     constexpr int64_t ENOUGH_BLOCKS = 1024, LONGEST_SLICE = 2048;
-    const region &box = job->box;
-    int64_t tiles = box.items * pieces(box.rows, TILE) * pieces(box.columns, TILE),
-            length = job->product.length;
+    region grid = tiles_of(*job);
+    int64_t tiles = region_cells(&grid), length = job->product.length;
     if (length == 0)
         return nullptr;
     int64_t slice = min(pieces(length, pieces(ENOUGH_BLOCKS, tiles) * THREADS) * THREADS, LONGEST_SLICE);
     int64_t blocks = tiles * pieces(length, slice), most = PRODUCTS_PER_LAUNCH / (TILE * TILE * slice);
-    bool scaled = job->product.a.scales.rank || job->product.b.scales.rank;
+    bool scaled = job->product.a.access.scale.tensor || job->product.b.access.scale.tensor;
     auto kernel = scaled         ? sum_kernel<double, true>
                   : job->in_fp32 ? sum_kernel<float, false>
                                  : sum_kernel<double, false>;

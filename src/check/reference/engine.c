@@ -108,23 +108,18 @@ int64_t stored_elements(const stored_tensor *tensor) {
     return tensor->items * tensor->rows * tensor->columns;
 }
 
-static scaling scaling_of(const placed_tensor *scaled, const workload *work) {
-    const tensor_shape *shape = &scaled->shape;
-    if (!shape->scale)
-        return (scaling){0};
-    scaling scales = {.stored = storage_of(&work->tensors[shape->scale]), .rank = shape->rank};
-    for (int i = 0; i < shape->rank; i++) {
-        int axis = shape->order[i];
-        scales.strides[i] = scaled->described.strides[axis];
-        scales.blocks[i] = shape->scale_block[axis];
-        scales.steps[i] = scaled->described.scale->strides[axis];
-    }
-    return scales;
+/* A tensor of one item serves every group. */
+static storage storage_by_item(const placed_tensor *placed) {
+    storage stored = storage_of(placed);
+    if (placed->shape.items == 1)
+        stored.item_stride = 0;
+    return stored;
 }
 
 static operand place_operand(const product *described, const tensor_access *access, const workload *work) {
-    const placed_tensor *tensor = &work->tensors[access->tensor];
-    operand placed = {storage_of(tensor), *access, scaling_of(tensor, work)};
+    operand placed = {storage_by_item(&work->tensors[access->tensor]),
+                      storage_by_item(&work->tensors[access->scale.tensor]),
+                      storage_by_item(&work->tensors[access->scale.zero_tensor]), *access};
     if (described->grouped)
         placed.stored.item_stride = access->group_stride;
     return placed;
@@ -141,6 +136,10 @@ placed_product place_product(const product *described, const workload *work) {
         .c = place_operand(described, &described->c, work),
         .d = place_operand(described, &described->d, work),
         .epilogue = described->epilogue,
+        .ragged = described->ragged,
+        .offsets = described->ragged.groups
+                       ? work->tensors[described->ragged.offsets_tensor].described.memory.data
+                       : NULL,
     };
     memcpy(placed.axes, described->axes, sizeof placed.axes);
     return placed;

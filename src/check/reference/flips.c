@@ -12,8 +12,19 @@ static bool can_negate(const product *of, const tensor_access *factor, axis_kind
     return !factor->windowed && (of->epilogue.beta == 0 || moves_along(&of->c, axis));
 }
 
-static bool has_one_addend(const product *of, const workload *work) {
-    return !of->grouped && work->tensors[of->c.tensor].shape.shared;
+static int64_t stored_items(const product *of, const tensor_access *access, const workload *work) {
+    const tensor_shape *shape = &work->tensors[access->tensor].shape;
+    return of->grouped ? of->items : shape->shared ? 1 : shape->items;
+}
+
+static bool shares_nothing(const product *of, const workload *work) {
+    return stored_items(of, &of->a, work) == of->items && stored_items(of, &of->b, work) == of->items &&
+           stored_items(of, &of->c, work) == of->items;
+}
+
+/* Codes have no sign, so their scales are negated instead, which serves whole columns alone. */
+static bool has_codes(const product *of, const workload *work) {
+    return format_of(work->tensors[of->b.tensor].shape.type).kind == FORMAT_UNSIGNED;
 }
 
 static sign_flips no_flips(const product *of) {
@@ -27,8 +38,9 @@ static sign_flips no_flips(const product *of) {
 sign_flips flips_of_result(const formula *computes, const workload *work, uint64_t signs) {
     const product *last = &computes->products[computes->count - 1];
     sign_flips flips = no_flips(last);
-    flips.by_item = !has_one_addend(last, work);
-    flips.masks[AXIS_ROW] = computes->count == 1 && can_negate(last, &last->a, AXIS_ROW) ? signs : 0;
+    flips.by_item = shares_nothing(last, work);
+    flips.masks[AXIS_ROW] =
+        computes->count == 1 && !is_gated(last) && can_negate(last, &last->a, AXIS_ROW) ? signs : 0;
     flips.masks[AXIS_COLUMN] = can_negate(last, &last->b, AXIS_COLUMN) ? signs : 0;
     return flips;
 }
@@ -49,18 +61,44 @@ static void flip(engine *on, const placed_product *of, const operand *tensor, in
         engine_each(on, JOB_flip, &job, region_cells(&job.runs), NO_TALLY);
 }
 
+static void flip_scales_of_b(engine *on, placed_product of, int64_t items, sign_flips flips) {
+    const scale_access *scale = &of.b.access.scale;
+    operand scales = {.stored = of.b.scales};
+    scales.access.origin.offset = scale->axes[AXIS_COLUMN].first * scale->axes[AXIS_COLUMN].step;
+    scales.access.steps[AXIS_COLUMN][0].offset = scale->axes[AXIS_COLUMN].step;
+    scales.access.steps[AXIS_SUM][0].offset = scale->axes[AXIS_SUM].step;
+    of.length = of.axes[AXIS_SUM].sizes[0] =
+        (of.length + scale->axes[AXIS_SUM].block - 1) / scale->axes[AXIS_SUM].block;
+    flip(on, &of, &scales, items, AXIS_COLUMN, AXIS_SUM, flips);
+}
+
+/* Under a gate, only the second half's columns negate the result. */
+static void flip_b(engine *on, const product *described, const workload *work, sign_flips flips) {
+    for (int half = is_gated(described) ? UP_HALF : GATE_HALF; half >= GATE_HALF; half--) {
+        product one = half_of(described, (gate_half)half);
+        placed_product of = place_product(&one, work);
+        int64_t items = stored_items(described, &described->b, work);
+        if (has_codes(described, work))
+            flip_scales_of_b(on, of, items, flips);
+        else
+            flip(on, &of, &of.b, items, AXIS_COLUMN, AXIS_SUM, flips);
+        flips.masks[AXIS_COLUMN] = 0;
+    }
+}
+
 void flips_apply(engine *on, const formula *computes, const workload *work, uint64_t signs) {
     for (int i = 0; i < computes->count; i++) {
         const product *described = &computes->products[i];
         placed_product of = place_product(described, work);
         bool last = i + 1 == computes->count;
+        bool has_terms =
+            i == 0 && !described->a.windowed && !described->b.windowed && !has_codes(described, work);
         sign_flips flips = last ? flips_of_result(computes, work, signs) : no_flips(described);
-        flips.masks[AXIS_SUM] = i == 0 && !described->a.windowed && !described->b.windowed ? signs : 0;
+        flips.masks[AXIS_SUM] = has_terms ? signs : 0;
         if (i == 0)
-            flip(on, &of, &of.a, of.items, AXIS_ROW, AXIS_SUM, flips);
-        flip(on, &of, &of.b, of.items, AXIS_COLUMN, AXIS_SUM, flips);
+            flip(on, &of, &of.a, stored_items(described, &described->a, work), AXIS_ROW, AXIS_SUM, flips);
+        flip_b(on, described, work, flips);
         if (last && of.epilogue.beta != 0)
-            flip(on, &of, &of.c, has_one_addend(described, work) ? 1 : of.items, AXIS_ROW, AXIS_COLUMN,
-                 flips);
+            flip(on, &of, &of.c, stored_items(described, &described->c, work), AXIS_ROW, AXIS_COLUMN, flips);
     }
 }

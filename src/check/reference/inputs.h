@@ -8,35 +8,34 @@ typedef struct {
     rl_problem problem;
     formula computes;
     rule rules[MOST_PRODUCTS];
+    rl_type types[MOST_TENSORS];
     distribution tensors[MOST_TENSORS];
     const float *given[MOST_TENSORS]; /* a user's own values, dense, in device memory; they come first */
     uint64_t seed;
+    grouping groups;
     uint64_t signs;        /* chooses the lines that are negated; see flips.h */
-    unsigned unpoisoned;   /* a bit for each tensor whose guards and padding hold zeros, not NaN */
+    unsigned unpoisoned;   /* a bit for each tensor whose guards and padding hold zeros, not poison */
     int64_t most_products; /* if set, only so much of the reference is computed and judged */
 } input_set;
 
-/* Sets no distribution but the scales'. */
+/* Sets the rules, and no distribution but the offsets'. */
 input_set empty_inputs(const rl_problem *problem, uint64_t seed);
+
+/* `a` and `b` are what the operands stand for. Those with scales are stored at full range, and the scales do
+ * the rest. */
 void set_distributions(input_set *inputs, int product_index, distribution a, distribution b, distribution c);
 
-input_set random_inputs(const rl_problem *problem, uint64_t seed);
+/* An operand's values can be made as small as this, without subnormal numbers on the way. */
+double least_value(const input_set *inputs, const tensor_access *operand);
+
+/* Of the largest group, where the sum is ragged. */
+double longest_sum(const input_set *inputs, int product_index);
+
+/* The power of two that brings `excess` down to 1, but no less than `least`. */
+double shrinking(double excess, double least);
+
+input_set random_inputs(const rl_problem *problem, uint64_t seed, grouping groups);
 input_set constant_inputs(const rl_problem *problem, double value);
-
-/* Integers. Returns whether the problem's own alpha, beta and activation keep the results exact. */
-bool exact_inputs(const rl_problem *problem, uint64_t seed, input_set *inputs);
-
-/* Whether integer results neither overflow nor sink into the subnormal numbers. */
-bool alpha_keeps_integers_in_range(float alpha, rl_type result);
-
-/* The same problem with epilogues that do. One that rounds early also needs alpha to be a power of two. */
-rl_problem with_exact_epilogues(const rl_problem *problem, bool rounds_early);
-
-/* Whether rounding between the steps of an epilogue can change any result. */
-bool early_rounding_matters(const rl_problem *problem);
-
-/* Widens the random bound by those roundings. Exact inputs get a C of zeros, which makes them harmless. */
-void allow_early_rounding(input_set *inputs);
 
 void inputs_load(engine *on, const input_set *inputs, const workload *work);
 

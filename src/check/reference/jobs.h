@@ -32,9 +32,19 @@ typedef struct {
     int64_t items, rows, columns, row_stride;
 } stored_tensor;
 
-typedef enum { DRAW_NOTHING, DRAW_UNIFORM, DRAW_INTEGER, DRAW_CONSTANT } draw_kind;
+typedef enum {
+    DRAW_NOTHING,
+    DRAW_UNIFORM,  /* in [-1, 1] */
+    DRAW_INTEGER,  /* from +-[1, limit], at `density` among zeros */
+    DRAW_CONSTANT, /* 1 */
+    DRAW_CODE,     /* from 0 to `limit` */
+    DRAW_NEAR_ONE, /* uniform in [1/4, 7/4] */
+    DRAW_HALF_OR_ONE,
+    DRAW_RANGE_ENDS, /* the lowest number of `precision` at `density`, else its largest */
+    DRAW_OFFSETS,    /* of groups; no job draws them */
+} draw_kind;
 
-/* `scale` times: uniform in [-1, 1]; or an integer from +-[1, limit], at `density` among zeros; or 1. */
+/* A value is `scale` times a draw. */
 typedef struct {
     draw_kind kind;
     double scale;
@@ -102,6 +112,8 @@ typedef struct {
     region box;
     cell *cells;
     const cell *carried; /* NULL unless A is an intermediate */
+    const cell *up;      /* under a gate, the sums with the second half of B */
+    rl_act gate;
     rule by;
     bool intermediate;
     rl_type type, mul;
@@ -135,7 +147,7 @@ typedef struct {
     survey *surveyed; /* may be NULL */
 } judge_job;
 
-/* Copies what one output is made of: its row of A, its column of B, then its C and its D. */
+/* Copies what one output is made of: its whole row of A and column of B, then its C and its D. */
 typedef struct {
     placed_product product;
     position at;

@@ -55,6 +55,20 @@ static bool compute_intermediate(reference_space *space, const input_set *inputs
     return true;
 }
 
+/* Sums the second half of B, and points the job at the first. */
+static bool compute_up(reference_space *space, const product *gated, const workload *work, expect_job *job,
+                       failure *why) {
+    product gate = half_of(gated, GATE_HALF), up = half_of(gated, UP_HALF);
+    if (!reserve_cells(space, &space->carried, &job->box, why))
+        return false;
+    engine_sum(&space->engine,
+               &(sum_job){place_product(&up, work), job->box, space->carried.memory, job->by.exact});
+    job->product = place_product(&gate, work);
+    job->up = space->carried.memory;
+    job->gate = gated->gate.act;
+    return true;
+}
+
 static bool compute_box(reference_space *space, const input_set *inputs, const workload *work,
                         const region *box, cell *cells, placed_product *last, failure *why) {
     expect_job job = {.product = place_product(last_product(inputs), work),
@@ -62,6 +76,8 @@ static bool compute_box(reference_space *space, const input_set *inputs, const w
                       .cells = cells,
                       .by = inputs->rules[inputs->computes.count - 1]};
     if (inputs->computes.count > 1 && !compute_intermediate(space, inputs, work, &job, why))
+        return false;
+    if (is_gated(last_product(inputs)) && !compute_up(space, last_product(inputs), work, &job, why))
         return false;
     compute_product(space, &job);
     if (last)
@@ -150,6 +166,6 @@ bool reference_at(reference_space *space, const input_set *inputs, const workloa
     output->carried = carried.magnitudes;
     if (!engine_read(&space->engine, &output->expected, space->box.memory, sizeof output->expected, why))
         return false;
-    output->expected = activated(output->last.epilogue.act, inputs->problem.acc, output->expected);
+    output->expected = activated(output->last.epilogue.act, inputs->rules[0].acc, output->expected);
     return true;
 }

@@ -37,10 +37,20 @@ PORTABLE element element_at(const stored_tensor *tensor, int64_t index) {
 PORTABLE float draw(const distribution *from, uint64_t bits) {
     if (from->kind == DRAW_CONSTANT)
         return 1;
+    float fraction = (float)(uint32_t)bits * 0x1p-32f;
+    if (from->kind == DRAW_CODE)
+        return (float)((uint32_t)(bits >> 32 & 0xffff) * (uint32_t)(from->limit + 1) >> 16);
+    if (from->kind == DRAW_NEAR_ONE)
+        return (float)((1 << 22) + 3 * (bits & 0x7fffff)) * 0x1p-24f;
+    if (from->kind == DRAW_HALF_OR_ONE)
+        return bits >> 63 ? 0.5f : 1;
+    if (from->kind == DRAW_RANGE_ENDS)
+        return (float)(fraction < from->density ? format_lowest(format_of(from->precision))
+                                                : largest_of(from->precision));
     float sign = bits >> 63 ? -1.0f : 1.0f;
     if (from->kind == DRAW_UNIFORM)
-        return sign * (float)(uint32_t)bits * 0x1p-32f;
-    if ((float)(uint32_t)bits * 0x1p-32f > from->density)
+        return sign * fraction;
+    if (fraction > from->density)
         return 0;
     return sign * (float)(1 + ((uint32_t)(bits >> 32 & 0xffff) * (uint32_t)from->limit >> 16));
 }
@@ -145,10 +155,19 @@ PORTABLE void digest_step(const digest_job *job, int64_t index, tally *found) {
 
 PORTABLE void expect_step(const expect_job *job, int64_t index, tally *found) {
     const placed_product *of = &job->product;
-    float c = addend_at(of, position_in(&job->box, index));
+    position at = position_in(&job->box, index);
+    float length =
+        (float)(is_ragged_along(of, AXIS_SUM) ? of->offsets[at.item + 1] - of->offsets[at.item] : of->length);
+    (void)found;
+    if (job->up) {
+        rl_epilogue gating = {of->epilogue.alpha, 0, RL_BIAS_MATRIX, job->gate};
+        job->cells[index].expected =
+            expect_gated(&job->by, gating, job->cells[index].summed, job->up[index].summed, length);
+        return;
+    }
+    float c = addend_at(of, at);
     float carried = job->carried ? job->carried[index].summed.magnitudes : 0;
-    expectation linear =
-        expect_linear(&job->by, of->epilogue, job->cells[index].summed, (float)of->length, c, carried);
+    expectation linear = expect_linear(&job->by, of->epilogue, job->cells[index].summed, length, c, carried);
     if (job->intermediate) {
         expectation whole = activated(of->epilogue.act, job->by.acc, linear);
         job->cells[index].expected =
@@ -156,7 +175,6 @@ PORTABLE void expect_step(const expect_job *job, int64_t index, tally *found) {
     } else {
         job->cells[index].expected = linear;
     }
-    (void)found;
 }
 
 PORTABLE void widen_span(span *range, int64_t index) {
@@ -218,7 +236,7 @@ PORTABLE void judge_step(const judge_job *job, int64_t index, tally *found) {
     if (!isfinite(expected.value)) /* only a user's own data leads here */
         return;
 
-    float x = excess(out, got, expected.value, expected.bound);
+    float x = excess(out, decode_exactly(out, bits), expected.value, expected.bound);
     if (x > job->threshold) {
         bool flushed = is_flushed(out, got, expected), saturated = is_saturated(out, got, expected);
         found->counts[COUNT_FLUSHED] += flushed;
@@ -228,7 +246,7 @@ PORTABLE void judge_step(const judge_job *job, int64_t index, tally *found) {
             return;
     }
     if (isfinite(got) || x > 0) {
-        note_error(found, got - expected.value);
+        note_error(found, decode_exactly(out, bits) - expected.value);
         found->totals[TOTAL_VALUE_SQUARED] += expected.value * expected.value;
     }
     found->totals[TOTAL_EXCESS_SQUARED] += (double)x * x;
@@ -250,8 +268,8 @@ PORTABLE void gather_step(const gather_job *job, int64_t k, tally *found) {
     const placed_product *of = &job->product;
     if (k < of->length) {
         job->to[k] = factor_at(of, &of->a, job->at.item, line_start(of, &of->a, AXIS_ROW, job->at.row), k);
-        job->to[of->length + k] =
-            factor_at(of, &of->b, job->at.item, line_start(of, &of->b, AXIS_COLUMN, job->at.column), k);
+        job->to[of->length + k] = factor_at(of, &of->b, terms_of_row(of, job->at.item, job->at.row).b_item,
+                                            line_start(of, &of->b, AXIS_COLUMN, job->at.column), k);
     } else {
         job->to[2 * k] = addend_at(of, job->at);
         job->to[2 * k + 1] = decode(of->d.stored.type, output_bits(of, &of->d, job->at));

@@ -127,7 +127,7 @@ static bool run_once(group_run *self, loaded_worker *worker, losses *lost, failu
     drop_results(self);
     worker->process.page->subject.plugin = -1;
     for (size_t i = 0; i < self->entry_count; i++)
-        worker_process_send(&worker->process, MESSAGE_ENTRY, &self->orders[i], sizeof self->orders[i]);
+        worker_process_send_entry(&worker->process, &self->orders[i]);
     for (size_t i = 0; i < lost->ban_count; i++)
         worker_process_send(&worker->process, MESSAGE_BAN, &lost->bans[i], sizeof lost->bans[i]);
     worker_process_send(&worker->process, MESSAGE_RUN_GROUP, NULL, 0);

@@ -11,7 +11,7 @@ static bool ask_about(loaded_worker *worker, const suite *cases, size_t index, m
                       failure *why) {
     entry_order *order = allocate_zeroed(1, sizeof *order);
     plugin_selection_order(worker, cases, index, order);
-    worker_process_send(&worker->process, MESSAGE_ENTRY, order, sizeof *order);
+    worker_process_send_entry(&worker->process, order);
     free(order);
     if (worker_process_ask(&worker->process, request, NULL, 0, NULL, 0, why))
         return true;

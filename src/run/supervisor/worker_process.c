@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ops/size_list.h"
 #include "run/supervisor/interrupt.h"
 #include "util/system.h"
 #include "util/text.h"
@@ -156,6 +157,14 @@ static bool describe_loss(worker_process *self, bool timed_out, failure *why) {
         failure_set(why, EXIT_KERNEL, "exited with status %d %s", WEXITSTATUS(status), when);
     forget(self);
     return false;
+}
+
+void worker_process_send_entry(const worker_process *self, const entry_order *order) {
+    const size_list *sizes =
+        order->problem.op == RL_OP_GROUPED ? size_list_of(order->problem.grouped.size_list) : NULL;
+    worker_process_send(self, MESSAGE_ENTRY, order, sizeof *order);
+    if (sizes)
+        worker_process_send(self, MESSAGE_SIZES, sizes->text, strlen(sizes->text) + 1);
 }
 
 bool worker_process_receive(worker_process *self, message *received, failure *why) {

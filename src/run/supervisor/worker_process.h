@@ -28,6 +28,8 @@ void worker_process_stop(worker_process *self);
 /* A worker that has gone shows at the next worker_process_receive. */
 void worker_process_send(const worker_process *self, message_type type, const void *payload, size_t size);
 
+void worker_process_send_entry(const worker_process *self, const entry_order *order);
+
 /* False if the worker crashed or hung (EXIT_KERNEL), or the run was interrupted; it is then gone. */
 bool worker_process_receive(worker_process *self, message *received, failure *why);
 

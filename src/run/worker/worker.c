@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "measure/sampler.h"
+#include "ops/size_list.h"
 #include "run/worker/inspect.h"
 #include "run/worker/steps.h"
 #include "util/memory.h"
@@ -131,6 +132,8 @@ static bool handle(worker *self, const message *request, failure *why) {
     case MESSAGE_ENTRY:
         *ARRAY_PUSH(self->order.entries, self->order.entry_count) = *(const entry_order *)request->payload;
         return true;
+    case MESSAGE_SIZES:
+        return size_list_read(request->payload, &(int64_t){0}, why);
     case MESSAGE_BAN:
         *ARRAY_PUSH(self->order.bans, self->order.ban_count) = *(const ban *)request->payload;
         return true;
