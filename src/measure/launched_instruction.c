@@ -18,6 +18,9 @@ static const char *find(span text, const char *word) {
 static rl_instruction tensor_instruction(span body, int compute_capability) {
     if (find(body, "wgmma.mma_async"))
         return RL_INSTRUCTION_WGMMA;
+    if (find(body, "mma.sync") &&
+        (find(body, ".m16n8k32") || find(body, ".s32.s8.") || find(body, ".s32.u8.")))
+        return RL_INSTRUCTION_MMA_M16N8K32;
     /* wmma becomes the card's widest mma.sync. */
     bool by_wmma = find(body, "wmma.mma.sync") && compute_capability >= 75;
     bool wmma_of_halves =

@@ -7,26 +7,46 @@
 #include "ops/operation.h"
 #include "util/memory.h"
 
+rl_type roof_format(rl_type mul) {
+    return mul == RL_E5M2 ? RL_E4M3 : mul;
+}
+
+/* fp16 holds every 8-bit value, so its instructions serve where a kernel or a card has no others. */
+static bool multiplies(const roof_record *roof, rl_type mul) {
+    return strcmp(roof->mul, format_name(roof_format(mul))) == 0 ||
+           (format_of(mul).bits == 8 && strcmp(roof->mul, "f16") == 0);
+}
+
 static bool serves(const roof_record *roof, const rl_problem *problem, rl_instruction instruction) {
-    static const char *const families[] = {NULL, "ffma", "mma.m16n8k8", "mma.m16n8k16", "wgmma"};
+    static const char *const families[] = {NULL,           "ffma",  "mma.m16n8k8",
+                                           "mma.m16n8k16", "wgmma", "mma.m16n8k32"};
     const char *family = (size_t)instruction < COUNT_OF(families) ? families[instruction] : NULL;
     /* fp32 arithmetic serves every precision. */
     if (strcmp(roof->name, "ffma") == 0)
         return !family || instruction == RL_INSTRUCTION_FFMA;
     if (instruction == RL_INSTRUCTION_MMA_M16N8K8 && problem->mul == RL_TF32)
         family = "mma.tf32";
-    if ((family && strcmp(roof->name, family) != 0) || strcmp(roof->mul, format_name(problem->mul)) != 0)
+    if ((family && strcmp(roof->name, family) != 0) || !multiplies(roof, problem->mul))
         return false;
     return strcmp(roof->acc, "f32") == 0 || strcmp(roof->acc, format_name(problem->acc)) == 0;
 }
 
-const roof_record *roof_for(const roof_record *roofs, size_t count, const rl_problem *problem,
-                            rl_instruction instruction) {
+static const roof_record *best_roof(const roof_record *roofs, size_t count, const rl_problem *problem,
+                                    rl_instruction instruction) {
     const roof_record *best = NULL;
     for (const roof_record *roof = roofs; roof < roofs + count; roof++)
         if (serves(roof, problem, instruction) && (!best || roof->rate > best->rate))
             best = roof;
     return best;
+}
+
+const roof_record *roof_for(const roof_record *roofs, size_t count, const rl_problem *problem,
+                            rl_instruction instruction) {
+    const roof_record *own = best_roof(roofs, count, problem, instruction);
+    /* Hopper runs mma.sync on fp8 as two of fp16. */
+    return own || instruction != RL_INSTRUCTION_MMA_M16N8K32
+               ? own
+               : best_roof(roofs, count, problem, RL_INSTRUCTION_MMA_M16N8K16);
 }
 
 double roof_fraction(const roof_record *roofs, size_t count, const roof_record *compute,
@@ -48,10 +68,12 @@ bool roofs_cover_card(int compute_capability) {
 measured_peaks peaks_of_roofs(const roof_record *roofs, size_t count) {
     measured_peaks peaks = {0};
     for (size_t i = 0; i < count; i++) {
+        const format_row *format = format_named(roofs[i].mul);
         if (strcmp(roofs[i].name, "dram") == 0)
             peaks.bytes_per_second = 1e9 * roofs[i].rate;
-        else
-            peaks.flops_per_second = fmax(peaks.flops_per_second, 1e12 * roofs[i].rate);
+        else if (format)
+            peaks.flops_per_second =
+                fmax(peaks.flops_per_second, 1e12 * roofs[i].rate / fmax(1, format->tensor_rate));
     }
     return peaks;
 }

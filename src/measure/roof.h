@@ -5,6 +5,9 @@
 #include "record/record.h"
 #include "util/failure.h"
 
+/* The two fp8 formats share their roofs. */
+rl_type roof_format(rl_type mul);
+
 /* The roof of that instruction family or, if it is undeclared, the best for the precision. NULL if none. */
 const roof_record *roof_for(const roof_record *roofs, size_t count, const rl_problem *problem,
                             rl_instruction instruction);
@@ -16,7 +19,8 @@ double roof_fraction(const roof_record *roofs, size_t count, const roof_record *
 /* Whether the instructions whose roofs are measured include the card's fastest. */
 bool roofs_cover_card(int compute_capability);
 
-/* The highest rates among the roofs; 0 where there is none. */
+/* The highest rates among the roofs, 8-bit ones counted as the 16-bit rate that they imply; 0 where there is
+ * none. */
 typedef struct {
     double flops_per_second, bytes_per_second;
 } measured_peaks;

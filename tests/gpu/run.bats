@@ -18,6 +18,15 @@ quick_run() { ridgeline run --no-report --time-cap 0.02 "$@"; }
     expect_equal "$(ask 'SELECT gated FROM entries')" 0
 }
 
+@test "8-bit roofs are about twice the 16-bit one of the same instruction, and TF32's is at most half" {
+    quick_run 'gemm m=64 n=64 k=64' --kernel simt --no-baselines
+    ridgeline query 'SELECT * FROM roofs'
+    (($(ask 'SELECT compute_capability FROM runs') >= 80)) || skip "this card has no such roofs"
+    expect_equal "$(ask "WITH best AS (SELECT mul, max(rate) AS rate FROM roofs WHERE name GLOB '*mma*' GROUP BY mul)
+        SELECT sum(mul IN ('i8', 'tf32')), min(rate / (SELECT rate FROM best WHERE mul = 'f16') / iif(mul = 'tf32', 0.5, 2)
+            BETWEEN 0.45 AND 1.15) FROM best WHERE mul IN ('i8', 'e4m3', 'tf32')")" 2:1
+}
+
 @test "a launch that cannot be captured puts the whole case behind the gate" {
     quick_run 'gemm m=64 n=64 k=64 type=f32' --kernel simt --plugin "$BUILD/lib/tests/uncapturable.so"
     expect_equal "$(ask "SELECT DISTINCT status, time_us > 0 FROM latest WHERE kernel IN ('simt', 'uncapturable')")" "ok:1"
@@ -71,7 +80,7 @@ quick_run() { ridgeline run --no-report --time-cap 0.02 "$@"; }
 @test "the vendor's GEMM can be measured as a roof, and lies under that of the card's fastest instruction" {
     need_plugin cuda/cublaslt
     RIDGELINE_VENDOR_ROOF='m=4096 n=4096 k=4096' quick_run 'gemm m=256 n=256 k=256' --kernel simt
-    expect_equal "$(ask "SELECT mul, rate / (SELECT max(rate) FROM roofs WHERE name GLOB '*mma*') BETWEEN 0.4 AND 1.05
+    expect_equal "$(ask "SELECT mul, rate / (SELECT max(rate) FROM roofs WHERE name GLOB '*mma*' AND mul = 'f16') BETWEEN 0.4 AND 1.05
         FROM roofs WHERE name = 'vendor GEMM'")" "f16:1"
 }
 

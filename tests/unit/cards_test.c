@@ -61,6 +61,26 @@ static void a_perfect_kernel_is_possible_and_a_far_faster_one_is_not(void **stat
     }
 }
 
+static void the_data_sheets_int8_rates_are_possible_and_far_higher_ones_are_not(void **state) {
+    (void)state;
+    static const struct {
+        const char *name;
+        double tops;
+    } rates[] = {{"p40", 47},      {"t4", 130},    {"a100", 623},   {"orin", 85},
+                 {"rtx4090", 660}, {"b200", 4500}, {"rtx5090", 838}};
+    rl_problem problem;
+    failure why;
+    assert_true(case_parse("gemm m=16384 n=16384 k=16384 type=i8", &problem, &why));
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        rl_device card;
+        assert_true(known_card_named(rates[i].name, &card, &why));
+        double time_us = operation_of(&problem)->flops(&problem) / rates[i].tops / 1e6;
+        if (!time_is_possible(&card, (measured_peaks){0}, &problem, false, time_us, &why))
+            fail_msg("%s: %s", rates[i].name, why.text);
+        assert_false(time_is_possible(&card, (measured_peaks){0}, &problem, false, time_us / 1.3, &why));
+    }
+}
+
 static void a_report_holds_kernels_against_the_cards_top_roof(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cards); i++) {
@@ -84,6 +104,7 @@ static void a_report_holds_kernels_against_the_cards_top_roof(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_perfect_kernel_is_possible_and_a_far_faster_one_is_not),
+        cmocka_unit_test(the_data_sheets_int8_rates_are_possible_and_far_higher_ones_are_not),
         cmocka_unit_test(a_report_holds_kernels_against_the_cards_top_roof),
     };
     return cmocka_run_group_tests(tests, open_database, close_database);

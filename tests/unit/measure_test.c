@@ -179,6 +179,37 @@ static void a_roof_follows_the_instructions_and_the_precision(void **state) {
     assert_float_equal(roof_fraction(roofs, count, &roofs[2], &thin, 2.004), 0.25, 1e-6);
 }
 
+static void eight_bit_cases_have_their_own_roofs_and_int4_those_of_16_bits(void **state) {
+    (void)state;
+    static const roof_record roofs[] = {
+        {"mma.m16n8k16", "f16", "f32", 600}, {"wgmma", "f16", "f32", 900},
+        {"mma.m16n8k32", "i8", "i32", 1200}, {"wgmma", "e4m3", "f32", 1790},
+        {"wgmma", "i8", "i32", 1780},        {"wgmma", "tf32", "f32", 450},
+    };
+    static const struct {
+        const char *keys;
+        rl_instruction instruction;
+        int roof;
+    } expected[] = {
+        {"type=e5m2 acc=fast", RL_INSTRUCTION_UNDECLARED, 3},
+        {"type=e4m3", RL_INSTRUCTION_WGMMA, 3},
+        {"type=e4m3", RL_INSTRUCTION_MMA_M16N8K32, 0},
+        {"type=i8", RL_INSTRUCTION_MMA_M16N8K32, 2},
+        {"type=i8", RL_INSTRUCTION_UNDECLARED, 4},
+        {"b_type=i4", RL_INSTRUCTION_UNDECLARED, 1},
+        {"type=f32 mul=tf32", RL_INSTRUCTION_WGMMA, 5},
+    };
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "gemm m=8 n=8 k=8 %s", expected[i].keys);
+        rl_problem problem = parsed(text);
+        assert_ptr_equal(roof_for(roofs, COUNT_OF(roofs), &problem, expected[i].instruction),
+                         &roofs[expected[i].roof]);
+    }
+    /* Or the 8-bit roofs would double the limit of every 16-bit case. */
+    assert_float_equal(peaks_of_roofs(roofs, COUNT_OF(roofs)).flops_per_second, 900e12, 1e9);
+}
+
 static void times_beyond_the_peaks_are_errors(void **state) {
     (void)state;
     const rl_device hopper = {.compute_capability = 90,
@@ -209,6 +240,7 @@ int main(void) {
         cmocka_unit_test(each_pair_of_rounds_is_balanced),
         cmocka_unit_test(intervals_cover_the_median_of_skewed_data),
         cmocka_unit_test(a_roof_follows_the_instructions_and_the_precision),
+        cmocka_unit_test(eight_bit_cases_have_their_own_roofs_and_int4_those_of_16_bits),
         cmocka_unit_test(times_beyond_the_peaks_are_errors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "ptx/mma.cuh"
+#include "ptx/mma_8bit.cuh"
 #include "ptx/mma_m8n8k4.cuh"
 #include "ptx/number.cuh"
 #include "ptx/tensor_copy.cuh"
+#include "ptx/wgmma_k_major.cuh"
 #include "ptx/wgmma_tf32.cuh"
 
 namespace roof {
@@ -25,8 +27,12 @@ PTX_DEVICE float uniform(uint32_t index) {
 
 template <rl_type Type>
 PTX_DEVICE uint32_t operand(uint32_t index) {
-    static_assert(Type == RL_F16 || Type == RL_BF16 || Type == RL_TF32, "this type needs a branch");
-    if constexpr (Type == RL_F16)
+    static_assert(Type == RL_F16 || Type == RL_BF16 || Type == RL_TF32 || Type == RL_E4M3 || Type == RL_I8,
+                  "this type needs a branch");
+    // Without the top bit of its exponent, an e4m3 is below 2.
+    if constexpr (Type == RL_E4M3 || Type == RL_I8)
+        return scramble(index * 1021 + threadIdx.x + 1) & (Type == RL_I8 ? ~0U : 0xbfbfbfbfU);
+    else if constexpr (Type == RL_F16)
         return ptx::floats_to_f16x2(uniform(2 * index), uniform(2 * index + 1));
     else if constexpr (Type == RL_BF16)
         return ptx::floats_to_bf16x2(uniform(2 * index), uniform(2 * index + 1));
@@ -74,8 +80,9 @@ constexpr double mma_flops(int k) {
     return 2.0 * 16 * 8 * k * mma_side * mma_side / 32;
 }
 
+// Where fp8 is not native, its conversions need more registers.
 template <int K, rl_type Type, class Accumulator>
-PTX_KERNEL(threads, blocks_per_sm)
+PTX_KERNEL(threads, Type == RL_E4M3 ? 1 : blocks_per_sm)
 void mma(int steps, float *sink) {
     uint32_t a[4 * mma_side], b[4 * mma_side];
     PTX_UNROLL
@@ -88,7 +95,11 @@ void mma(int steps, float *sink) {
     for (int step = 0; step < steps; step++) {
         PTX_UNROLL
         for (int i = 0; i < mma_side * mma_side; i++) {
-            if constexpr (K == 16)
+            if constexpr (Type == RL_I8)
+                ptx::mma_m16n8k32(sums + 4 * i, a + i / mma_side * 4, b + i % mma_side * 4);
+            else if constexpr (K == 32)
+                ptx::mma_m16n8k32<Type, Type>(sums + 4 * i, a + i / mma_side * 4, b + i % mma_side * 4);
+            else if constexpr (K == 16)
                 ptx::mma_m16n8k16<Type>(sums + 4 * i, a + i / mma_side * 4, b + i % mma_side * 4);
             else
                 ptx::mma_m16n8k8<Type>(sums + 4 * i, a + i / mma_side * 4, b + i % mma_side * 4);
@@ -152,6 +163,8 @@ void wgmma([[maybe_unused]] int steps, [[maybe_unused]] float *sink) {
         for (int i = 0; i < wgmma_per_step; i++) {
             if constexpr (Type == RL_TF32)
                 ptx::wgmma_m64n256k8_tf32(sums, a + 2 * i, b + 2 * i);
+            else if constexpr (Type == RL_E4M3 || Type == RL_I8)
+                ptx::wgmma_k_major<wgmma_width, Type>(sums, a + 2 * i, b + 2 * i, true);
             else
                 ptx::wgmma<wgmma_width, Type, false, false>(sums, a + 2 * i, b + 2 * i, true);
         }

@@ -28,10 +28,16 @@ constexpr Probe probes[] = {
     {"mma.m16n8k16", "f16", "f32", 80, any, roof::mma<16, RL_F16, float>, roof::mma_flops(16)},
     {"mma.m16n8k16", "f16", "f16", 80, any, roof::mma<16, RL_F16, uint32_t>, roof::mma_flops(16)},
     {"mma.m16n8k16", "bf16", "f32", 80, any, roof::mma<16, RL_BF16, float>, roof::mma_flops(16)},
+    {"mma.m16n8k32", "i8", "i32", 80, any, roof::mma<32, RL_I8, int32_t>, roof::mma_flops(32)},
+    // Between these cards, mma.sync turns fp8 into fp16.
+    {"mma.m16n8k32", "e4m3", "f32", 89, 89, roof::mma<32, RL_E4M3, float>, roof::mma_flops(32)},
+    {"mma.m16n8k32", "e4m3", "f32", 120, any, roof::mma<32, RL_E4M3, float>, roof::mma_flops(32)},
     {"wgmma", "f16", "f32", 90, 90, roof::wgmma<RL_F16, float, 128>, roof::wgmma_flops(16)},
     {"wgmma", "f16", "f16", 90, 90, roof::wgmma<RL_F16, uint32_t, 64>, roof::wgmma_flops(16)},
     {"wgmma", "bf16", "f32", 90, 90, roof::wgmma<RL_BF16, float, 128>, roof::wgmma_flops(16)},
     {"wgmma", "tf32", "f32", 90, 90, roof::wgmma<RL_TF32, float, 128>, roof::wgmma_flops(8)},
+    {"wgmma", "e4m3", "f32", 90, 90, roof::wgmma<RL_E4M3, float, 128>, roof::wgmma_flops(32)},
+    {"wgmma", "i8", "i32", 90, 90, roof::wgmma<RL_I8, float, 128>, roof::wgmma_flops(32)},
 };
 
 // A roof is a ceiling, so it takes the best of a few launches, with pauses that keep the card from

@@ -35,8 +35,7 @@ static double best_tflops(const group_run *ran) {
 static bool add_roof(calibration *card, loaded_worker *worker, const char *sizes, rl_type mul, failure *why) {
     entry_order order = {.number = 1, .verdict_only = true};
     char text[CASE_KEY_SIZE];
-    TEXT_SET(text, "gemm %s type=%s mul=%s", sizes, format_name(mul == RL_TF32 ? RL_F32 : mul),
-             format_name(mul));
+    TEXT_SET(text, "gemm %s type=%s", sizes, mul == RL_TF32 ? "f32 mul=tf32" : format_name(mul));
     if (!case_parse(text, &order.problem, why)) {
         failure_prefix(why, "RIDGELINE_VENDOR_ROOF takes sizes, such as 'm=4096 n=4096 k=4096'");
         return false;
@@ -47,8 +46,9 @@ static bool add_roof(calibration *card, loaded_worker *worker, const char *sizes
     group_run ran = {.orders = allocate_zeroed(1, sizeof order), .entry_count = 1};
     ran.orders[0] = order;
     bool fine = group_run_execute(&ran, worker, why);
-    roof_record roof = {.acc = "f32", .rate = fine ? best_tflops(&ran) : 0};
+    roof_record roof = {.rate = fine ? best_tflops(&ran) : 0};
     TEXT_SET(roof.name, "%s", roof_name);
+    TEXT_SET(roof.acc, "%s", format_name(order.problem.acc));
     TEXT_SET(roof.mul, "%s", format_name(mul));
     if (roof.rate > 0 && card->roof_count < MOST_ROOFS)
         card->roofs[card->roof_count++] = roof;
@@ -66,7 +66,7 @@ bool vendor_roofs_add(calibration *card, loaded_worker *worker, const suite *cas
         return true;
     unsigned tried = 0;
     for (size_t i = 0; i < cases->entry_count; i++) {
-        rl_type mul = cases->entries[i].problem.mul;
+        rl_type mul = roof_format(cases->entries[i].problem.mul);
         if (!(tried & 1U << mul) && !is_known(card, mul) &&
             !add_roof(card, worker, sizes ? sizes : "m=8192 n=8192 k=4096", mul, why))
             return false;
