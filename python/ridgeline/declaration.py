@@ -8,6 +8,7 @@ from typing import Any, overload
 LIBRARIES = ("torch", "cupy", "numpy")
 # The RL_ flags of kernel.h.
 FLAGS = {"transform": 2, "rounds_early": 4, "flushes_subnormals": 8, "saturates": 16}
+HOST_OFFSETS = 32
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Declaration:
     arrays: str | None = None
     name: str | None = None
     flags: int = 0
+    baseline: bool = False
 
 
 class Kernel:
@@ -52,6 +54,7 @@ def kernel(
     arrays: str | None = ...,
     name: str | None = ...,
     flags: str | Iterable[str] = ...,
+    baseline: bool = ...,
 ) -> Callable[[Callable[..., Any]], Kernel]: ...
 
 
@@ -65,6 +68,7 @@ def kernel(
     arrays: str | None = None,
     name: str | None = None,
     flags: str | Iterable[str] = (),
+    baseline: bool = False,
     **unknown: Any,
 ) -> Kernel | Callable[[Callable[..., Any]], Kernel]:
     """Declares a function a kernel, whose parameters are then given by name.
@@ -75,6 +79,7 @@ def kernel(
     arrays:  "torch", "cupy" or "numpy"; by default the first of these that the file imports.
     name:    what reports call it.
     flags:   any of "rounds_early", "transform", "flushes_subnormals" and "saturates".
+    baseline: whether speed-ups are measured against it, as against the vendor's libraries.
     """
     if unknown:
         raise TypeError(f"ridgeline.kernel has no option {min(unknown)!r}")
@@ -87,7 +92,7 @@ def kernel(
     listed = tuple(configs)
     if not all(isinstance(config, Mapping) for config in listed):
         raise TypeError('configs is a list of dictionaries, such as [{"BM": 128}, {"BM": 64}]')
-    declaration = Declaration(accepts, listed, pack, arrays, name, _flag_bits(flags))
+    declaration = Declaration(accepts, listed, pack, arrays, name, _flag_bits(flags), baseline)
 
     def declare(declared: Callable[..., Any]) -> Kernel:
         return Kernel(declared.function if isinstance(declared, Kernel) else declared, declaration)

@@ -2,7 +2,8 @@
 
 static bool is_visible(const workload *work, const placed_tensor *tensor) {
     const rl_named_tensor *b = work->described[TENSOR_B], *asked = &tensor->described;
-    return asked == b || asked == b->scale || asked == b->zero_point;
+    bool is_weight = asked->role == RL_TENSOR_OPERAND && asked != work->described[TENSOR_A];
+    return is_weight || asked == b->scale || asked == b->zero_point;
 }
 
 void packing_narrow_call(rl_call *call, const workload *work, narrowed_call *saved) {

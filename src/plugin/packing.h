@@ -1,4 +1,4 @@
-/* What a kernel's `pack` may see: B, its scales and its zero points. */
+/* What a kernel's `pack` may see: B, its scales and its zero points, or both B of a b2b. */
 #ifndef RIDGELINE_PLUGIN_PACKING_H
 #define RIDGELINE_PLUGIN_PACKING_H
 

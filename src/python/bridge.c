@@ -18,7 +18,7 @@ typedef struct {
     int index;
     char name[64], accepts[2048], versions[256];
     uint64_t hash;
-    bool interpreted;
+    bool interpreted, is_baseline;
 } declaration;
 
 static python_server *server;
@@ -54,9 +54,10 @@ static void accept_plain_gemm(declaration *self) {
 }
 
 void ridgeline_python_declare(const char *name, const char *accepts, const char *versions, uint64_t hash,
-                              bool interpreted) {
+                              bool interpreted, bool is_baseline) {
     declaration *self = current.plugin;
-    *self = (declaration){.index = self->index, .hash = hash, .interpreted = interpreted};
+    *self = (declaration){
+        .index = self->index, .hash = hash, .interpreted = interpreted, .is_baseline = is_baseline};
     TEXT_SET(self->name, "%s", name);
     TEXT_SET(self->accepts, "%s", accepts);
     TEXT_SET(self->versions, "%s", versions);
@@ -65,7 +66,7 @@ void ridgeline_python_declare(const char *name, const char *accepts, const char 
 }
 
 void ridgeline_python_offer(const char *name, const char *notes, unsigned flags, int choice, int tile_m,
-                            int tile_n, int tile_k) {
+                            int tile_n, int tile_k, size_t packed_bytes) {
     rl_problem problem = *current.call->problem;
     rl_split split = operation_of(&problem)->split ? *operation_of(&problem)->split(&problem) : (rl_split){0};
     rl_candidate candidate = {
@@ -75,6 +76,7 @@ void ridgeline_python_offer(const char *name, const char *notes, unsigned flags,
         .tile_m = tile_m,
         .tile_n = tile_n,
         .tile_k = tile_k,
+        .packed_bytes = packed_bytes,
         .data = {[DATA_PLUGIN] = (uint64_t)current.plugin->index, [DATA_CHOICE] = (uint64_t)choice},
     };
     TEXT_SET(candidate.name, "%s", name);
@@ -145,6 +147,10 @@ static int launch(rl_call *call) {
     return server("launch", (uintptr_t)call, "") == PYTHON_FINE ? 0 : rl_fail(call, "%s", current.text);
 }
 
+static int pack(rl_call *call) {
+    return server("pack", (uintptr_t)call, "") == PYTHON_FINE ? 0 : rl_fail(call, "%s", current.text);
+}
+
 /* Ends the worker unless the request is fine or finds a rule broken. */
 static bool insist(const char *request, rl_call *call) {
     python_outcome outcome = server(request, (uintptr_t)call, "");
@@ -203,7 +209,8 @@ static bool load(const load_request *request, plugin *loaded, plugin_record *rec
         .context = declared,
         .kernel = {RL_KERNEL_HEADER, .name = declared->name, .accepts = declared->accepts,
                    .target = device_in_use->card ? RL_TARGET_CUDA : on_host, .list = list, .prepare = prepare,
-                   .launch = launch, .release = release},
+                   .launch = launch, .release = release, .pack = pack,
+                   .role = declared->is_baseline ? RL_ROLE_BASELINE : RL_ROLE_USER},
     };
     TEXT_SET(record->versions, "%s", declared->versions);
     TEXT_SET(record->hash, "%016" PRIx64, declared->hash);

@@ -5,6 +5,7 @@
 #define RIDGELINE_PYTHON_BRIDGE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* A request that is not fine is explained through ridgeline_python_explain. */
@@ -22,9 +23,9 @@ int ridgeline_python_work(const char *executable, python_server *answering);
 void ridgeline_python_explain(const char *text, const char *cause);
 /* An empty `accepts` stands for plain GEMM. */
 void ridgeline_python_declare(const char *name, const char *accepts, const char *versions, uint64_t hash,
-                              bool interpreted);
+                              bool interpreted, bool is_baseline);
 void ridgeline_python_offer(const char *name, const char *notes, unsigned flags, int choice, int tile_m,
-                            int tile_n, int tile_k);
+                            int tile_n, int tile_k, size_t packed_bytes);
 /* JSON for tensors laid out as the case's, which last until the request is answered. NULL if memory is short.
  */
 const char *ridgeline_python_stand_ins(void);

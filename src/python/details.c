@@ -59,21 +59,20 @@ static void append_axes(char *text, size_t size, const char *name, const int64_t
 }
 
 char *details_of_tensors(const rl_named_tensor *const *tensors, int count) {
-    static const char *const roles[] = {[RL_TENSOR_OPERAND] = "operand",
-                                        [RL_TENSOR_ADDEND] = "addend",
-                                        [RL_TENSOR_RESULT] = "result",
-                                        [RL_TENSOR_SCALE] = "scale"};
+    static const char *const roles[] = {
+        [RL_TENSOR_OPERAND] = "operand",       [RL_TENSOR_ADDEND] = "addend",
+        [RL_TENSOR_RESULT] = "result",         [RL_TENSOR_SCALE] = "scale",
+        [RL_TENSOR_ZERO_POINT] = "zero_point", [RL_TENSOR_OFFSETS] = "offsets"};
     char text[MOST_TENSORS * TENSOR_TEXT_SIZE] = "[";
     for (int i = 0; i < count; i++) {
         const rl_named_tensor *each = tensors[i];
-        TEXT_APPEND(
-            text,
-            "%s{\"name\": \"%s\", \"role\": \"%s\", \"format\": \"%s\", \"bits\": %d, \"scale\": \"%s\", "
-            "\"address\": %" PRIuPTR ", \"items\": %" PRId64 ", \"batch_stride\": %" PRId64
-            ", \"scattered\": %s",
-            i ? ", " : "", each->name, roles[each->role], format_name(each->type), format_of(each->type).bits,
-            each->scale ? each->scale->name : "", (uintptr_t)each->memory.data, each->memory.item_count,
-            each->memory.batch_stride, each->memory.items ? "true" : "false");
+        TEXT_APPEND(text,
+                    "%s{\"name\": \"%s\", \"role\": \"%s\", \"format\": \"%s\", \"bits\": %d, "
+                    "\"address\": %" PRIuPTR ", \"items\": %" PRId64 ", \"batch_stride\": %" PRId64
+                    ", \"scattered\": %s",
+                    i ? ", " : "", each->name, roles[each->role], format_name(each->type),
+                    format_of(each->type).bits, (uintptr_t)each->memory.data, each->memory.item_count,
+                    each->memory.batch_stride, each->memory.items ? "true" : "false");
         append_axes(text, sizeof text, "sizes", each->sizes, each->rank);
         append_axes(text, sizeof text, "strides", each->strides, each->rank);
         TEXT_APPEND(text, "}");
@@ -84,8 +83,10 @@ char *details_of_tensors(const rl_named_tensor *const *tensors, int count) {
 char *details_of_launch(const rl_call *call, int plugin, int choice) {
     char *problem = details_of_case(call->problem),
          *tensors = details_of_tensors(call->tensors, call->tensor_count);
-    char *text = text_format("{\"plugin\": %d, \"choice\": %d, \"case\": %s, \"tensors\": %s}", plugin,
-                             choice, problem, tensors);
+    char *text =
+        text_format("{\"plugin\": %d, \"choice\": %d, \"case\": %s, \"tensors\": %s, "
+                    "\"packed\": %" PRIuPTR ", \"packed_bytes\": %zu}",
+                    plugin, choice, problem, tensors, (uintptr_t)call->packed, call->candidate->packed_bytes);
     free(problem);
     free(tensors);
     return text;

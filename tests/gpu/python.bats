@@ -94,3 +94,44 @@ timed_as_graph="status = 'ok' AND time_us > 0 AND kernel_count > 0 AND NOT gated
     expect_status 0
     expect_equal "$(rows "$timed_as_graph AND pick = 'tuned'")" 1
 }
+
+@test "a packed copy that fits the L2 is as cold as B itself" {
+    need_module torch
+    run_alone 'gemm m=16 n=4096 k=2048' --plugin "$KERNELS/with_torch.py:on_a_copy" --plugin "$KERNELS/with_torch.py:in_place"
+    expect_status 0
+    expect_equal "$(rows "pack_us > 0 AND time_us > 0.92 * (SELECT min(time_us) FROM latest WHERE kernel = 'in_place')")" 1
+}
+
+@test "a kernel that reads the offsets on the host is captured anew when they change" {
+    need_module torch
+    run_alone 'grouped groups=5 m=300 n=64 k=96 type=f32 spread=random' --plugin "$KERNELS/with_torch.py:group_by_group"
+    expect_status 0
+    expect_equal "$(rows "$timed_as_graph AND host_offsets")" 1
+}
+
+# peer FILE 'CASE' ROWS: that many cases have a correct candidate.
+peer() {
+    run_alone "$2" --validate-only --all-configs --plugin "$SOURCE/examples/peers/$1"
+    expect_equal "$(ridgeline query --no-header "SELECT count(DISTINCT entry) FROM latest WHERE status = 'ok'")" "$3"
+}
+
+need_hopper() { [ "$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | head -n 1)" = 9.0 ] || skip "needs Hopper"; }
+
+@test "PyTorch's scaled and grouped GEMMs pass as peers" {
+    need_module torch
+    need_hopper
+    peer torch_scaled_mm.py 'gemm m=256 n=512 k=1024 type=e4m3 scale=tensor,row,block' 3
+    peer torch_grouped_mm.py 'grouped groups=5 m=700 n=256 k=512 type=bf16 spread=random layout=nt,nn' 2
+}
+
+@test "DeepGEMM passes as a peer" {
+    need_module deep_gemm
+    need_hopper
+    peer deepgemm.py $'gemm m=256 n=512 k=1024 type=e4m3 scale=block\ngrouped groups=4 m=512 n=256 k=512 type=bf16' 2
+}
+
+@test "Humming passes as a peer" {
+    need_module humming
+    need_hopper
+    peer humming_int4.py 'gemm m=16 n=1024 k=1024 b_type=i4' 1
+}

@@ -12,6 +12,10 @@ from ridgeline.bridge.outcome import Crashed
 
 _Parameter = inspect.Parameter
 _VARIABLE = (_Parameter.VAR_POSITIONAL, _Parameter.VAR_KEYWORD)
+# None where a case lacks them.
+_OPTIONAL = ("a_scale", "b_scale", "b_zero", "offsets", "host_offsets")
+# Parameters of these names often mean something else, so they get the key only if `accepts` names it.
+_AMBIGUOUS_KEYS = ("scale", "gate", "shared", "group_size", "zero_points", "t")
 
 
 def accepted_keys(plugin: Plugin, operation: str) -> set[str]:
@@ -44,13 +48,26 @@ def takes_b_transposed(plugin: Plugin) -> bool:
     return not plugin.is_declared and plugin.entry == "run" and names[:2] == ["A", "B"]
 
 
-def _values_of(case: Case) -> dict[str, Any]:
+def takes_host_offsets(plugin: Plugin) -> bool:
+    return any(each.name.lower() == "host_offsets" for each in parameters_of(plugin.function))
+
+
+def pack_takes_config(plugin: Plugin) -> bool:
+    names = {each.name for each in parameters_of(plugin.declaration.pack)} if plugin.declaration.pack else ()
+    return any(key in names for config in plugin.declaration.configs for key in config)
+
+
+def _values_of(plugin: Plugin, case: Case, tensors: list[Tensor]) -> dict[str, Any]:
     """The case's keys, and `pad`, `stride` and the like as torch takes them."""
-    values = {**case.keys, "case": dict(case.keys)}
+    unasked = set(_AMBIGUOUS_KEYS) - accepted_keys(plugin, case.operation)
+    values = {key: value for key, value in case.keys.items() if key not in unasked}
+    values["case"] = dict(case.keys)
+    if plugin.is_declared:
+        values.update(dict.fromkeys(_OPTIONAL))
+    axes = "dhw" if len(tensors[0].sizes) == 5 else "hw"
     for key in case.keys:
-        if key.endswith("_h"):
-            stem = key.removesuffix("_h")
-            values[stem] = (case.keys[key], case.keys[stem + "_w"])
+        if re.search("_h(_end)?$", key):
+            values[key.replace("_h", "")] = tuple(case.keys[key.replace("_h", "_" + axis)] for axis in axes)
     return values
 
 
@@ -59,9 +76,9 @@ class Binding:
 
     def __init__(self, plugin: Plugin, case: Case, tensors: list[Tensor]) -> None:
         self._plugin = plugin
-        self._values = _values_of(case)
+        self._values = _values_of(plugin, case, tensors)
         self._operands = [each.name for each in tensors if each.role == "operand"]
-        self._scales = [each.name for each in tensors if each.role == "scale"]
+        self._companions = [each.name for each in tensors if each.role in ("scale", "zero_point", "offsets")]
         self.result = next(each.name for each in tensors if each.role == "result")
         # Unless it accepts beta, a kernel's `c` is its output, as in C = A B.
         has_beta = any(key.startswith("beta") for key in accepted_keys(plugin, case.operation))
@@ -72,19 +89,25 @@ class Binding:
             "c": self._addends[0] if self._addends else self.result,
             **dict.fromkeys(("d", "out", "output"), self.result),
             **{name.replace("c", "bias", 1): name for name in self._addends},
-            **{name: name for name in (*self._operands, *self._scales, *self._addends, self.result)},
+            **{name: name for name in (*self._operands, *self._companions, *self._addends, self.result)},
         }
-        activations = (self._operands[0], tensors[0].scale)
-        self.weights = [name for name in (*self._operands, *self._scales) if name not in activations]
+        self.weights = [*self._operands[1:], *(name for name in self._companions if name.startswith("b_"))]
         self.takes_result = False
 
+    def give_host_offsets(self, offsets: tuple[int, ...]) -> None:
+        self._values["host_offsets"] = offsets
+
     def _refuse(self, parameter: str) -> Crashed:
-        names = ", ".join([*self._operands, *self._scales, *self._addends, "out"])
+        names = ", ".join([*self._operands, *self._companions, *self._addends, "out"])
         advice = " A bias needs `beta` in `accepts`." if parameter.startswith("bias") else ""
         return Crashed(
             f"nothing can be given for the parameter '{parameter}'.{advice} "
             f"There are {names}, the keys of the case, and those of `configs`"
         )
+
+    def _is_withheld(self, key: str, offered: list[str]) -> bool:
+        """From pack, which must not take A's scales or the offsets for absent."""
+        return offered is self.weights and key in ("a_scale", "offsets", "host_offsets")
 
     def _bind(
         self,
@@ -119,7 +142,7 @@ class Binding:
             elif key.startswith("bias") and not is_leading:
                 if required:
                     raise self._refuse(name)
-            elif key in self._values and not is_leading:
+            elif key in self._values and not is_leading and not self._is_withheld(key, in_order):
                 values[name] = self._values[key]
             elif required:
                 unknown.append(name)
@@ -141,11 +164,11 @@ class Binding:
     ) -> Callable[[], Any]:
         function = self._plugin.function
         if takes_tuple(self._plugin):
-            given = [*self._operands, *self._scales, *self._addends, *[self.result] * tuple_has_result]
+            given = [*self._operands, *self._companions, *self._addends, *[self.result] * tuple_has_result]
             call = functools.partial(function, tuple(arrays[name] for name in given))
             named = set()
         else:
-            in_order = [*self._operands, *self._scales, *self._addends, self.result]
+            in_order = [*self._operands, *self._companions, *self._addends, self.result]
             call, given = self._bind(function, arrays, config, self._operands, in_order)
             named = {each.name for each in parameters_of(function)}
         self.takes_result = self.result in given

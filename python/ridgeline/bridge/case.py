@@ -28,7 +28,6 @@ class Tensor:
     address: int
     sizes: tuple[int, ...]
     strides: tuple[int, ...]
-    scale: str
 
     @property
     def span_bytes(self) -> int:
@@ -47,16 +46,36 @@ class Tensor:
         return replace(self, sizes=self.sizes[::-1], strides=self.strides[::-1])
 
 
-def read_tensor(details: dict[str, Any], batched: bool) -> Tensor:
-    """With `batched`, all but a bias vector have the batch as their first axis, even if it is 1."""
+def _has_item_axis(details: dict[str, Any], case: Case, batched: bool) -> bool:
+    if details["role"] == "offsets" or (details["role"] == "addend" and len(details["sizes"]) == 1):
+        return False
+    if case.operation != "grouped":
+        return batched
+    if case.keys["ragged"] == "k":
+        return details["role"] in ("addend", "result")
+    return bool(details["name"].lower().partition("_")[0] == "b")
+
+
+def _in_pairs(tensor: Tensor, first_axis: int) -> Tensor:
+    """No library has a type of 4 bits, so these are bytes, and the adjacent axis is half as long."""
+    adjacent = tensor.strides.index(1, first_axis)
+    return replace(
+        tensor,
+        format="u8",
+        element_bytes=1,
+        sizes=tuple((size + 1) // 2 if axis == adjacent else size for axis, size in enumerate(tensor.sizes)),
+        strides=tuple(1 if axis == adjacent else stride // 2 for axis, stride in enumerate(tensor.strides)),
+    )
+
+
+def read_tensor(details: dict[str, Any], case: Case, batched: bool) -> Tensor:
+    """What each group has of its own has the groups as its first axis. `batched` puts the batch there."""
     if details["scattered"]:
         raise Declined("batching=pointers has no form as an array")
-    if details["bits"] % 8:
-        raise Declined(f"{details['format']} has no form as an array")
     sizes, strides = tuple(details["sizes"]), tuple(details["strides"])
-    if batched and not (details["role"] == "addend" and len(sizes) == 1):
+    if has_item_axis := _has_item_axis(details, case, batched):
         sizes, strides = (details["items"], *sizes), (details["batch_stride"], *strides)
-    return Tensor(
+    tensor = Tensor(
         name=details["name"].lower(),
         role=details["role"],
         format=details["format"],
@@ -64,5 +83,5 @@ def read_tensor(details: dict[str, Any], batched: bool) -> Tensor:
         address=details["address"],
         sizes=sizes,
         strides=strides,
-        scale=details["scale"].lower(),
     )
+    return _in_pairs(tensor, int(has_item_axis)) if details["bits"] == 4 else tensor

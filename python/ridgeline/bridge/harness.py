@@ -27,17 +27,24 @@ class Harness:
     def explain(self, text: str, cause: str) -> None:
         self._library.ridgeline_python_explain(_text(text), _text(cause))
 
-    def declare(self, name: str, accepts: str, versions: str, code_hash: int, interpreted: bool) -> None:
+    def declare(
+        self, name: str, accepts: str, versions: str, code_hash: int, interpreted: bool, is_baseline: bool
+    ) -> None:
         self._library.ridgeline_python_declare(
             _text(name),
             _text(accepts),
             _text(versions),
             ctypes.c_uint64(code_hash),
             ctypes.c_bool(interpreted),
+            ctypes.c_bool(is_baseline),
         )
 
-    def offer(self, name: str, notes: str, flags: int, choice: int, tile: tuple[int, ...]) -> None:
-        self._library.ridgeline_python_offer(_text(name), _text(notes), flags, choice, *tile)
+    def offer(
+        self, name: str, notes: str, flags: int, choice: int, tile: tuple[int, ...], packed_bytes: int
+    ) -> None:
+        self._library.ridgeline_python_offer(
+            _text(name), _text(notes), flags, choice, *tile, ctypes.c_size_t(packed_bytes)
+        )
 
     def stand_ins(self) -> bytes | None:
         details: bytes | None = self._library.ridgeline_python_stand_ins()

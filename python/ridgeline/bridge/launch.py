@@ -6,12 +6,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ridgeline.bridge import autotune, triton_on_host
-from ridgeline.bridge.binding import Binding, accepted_keys, takes_b_transposed
+from ridgeline.bridge.binding import Binding, accepted_keys, takes_b_transposed, takes_host_offsets
 from ridgeline.bridge.card import Card, GraphMemory
 from ridgeline.bridge.case import Case, read_tensor
 from ridgeline.bridge.choice import Choice
 from ridgeline.bridge.loading import Plugin
 from ridgeline.bridge.outcome import BrokeRule, Crashed, Declined, notice, summary
+from ridgeline.bridge.packing import PackedMemory
 from ridgeline.declaration import LIBRARIES
 
 _POISON = -1  # every bit set
@@ -22,11 +23,12 @@ class Launch:
         self, plugin: Plugin, choice: Choice, case: Case, tensors: list[dict[str, Any]], card: Card | None
     ) -> None:
         self.plugin = plugin
+        self.packed_memory: PackedMemory | None = None  # a rehearsal has none
         self.tuple_has_result = False
         self._choice = choice
         self._card = card
         batched = "batch" in accepted_keys(plugin, case.operation)
-        self.tensors = [read_tensor(each, batched) for each in tensors]
+        self.tensors = [read_tensor(each, case, batched) for each in tensors]
         if takes_b_transposed(plugin):
             self.tensors[1] = self.tensors[1].transposed()
         self._binding = Binding(plugin, case, self.tensors)
@@ -35,35 +37,32 @@ class Launch:
             # The function may do what it likes with the view that it is given.
             self.destination = plugin.arrays.view(self._d)
         self._views = {each.name: plugin.arrays.view(each) for each in self.tensors}
-        self._packed: dict[str, Any] = {}
+        if "offsets" in self._views and takes_host_offsets(plugin):
+            self._binding.give_host_offsets(tuple(self._views["offsets"].tolist()))
+        self.packed: dict[str, Any] = {}
         self._call: Callable[[], Any] | None = None
         self._returned: Any = None
 
-    def _pack(self) -> None:
-        """Into the arrays of the first time, which are those that a graph reads."""
-        pack, arrays = self.plugin.declaration.pack, self.plugin.arrays
-        if not pack:
-            return
-        packed = self._binding.packing(pack, self._views, self._choice.arguments)
-        if not self._packed:
-            self._packed = packed
-            return
-        for name, value in packed.items():
-            kept = self._packed[name]
-            pairs = zip(kept, value, strict=True) if isinstance(value, tuple | list) else [(kept, value)]
-            for old, new in pairs:
-                if isinstance(new, arrays.array_class) and arrays.address(old) != arrays.address(new):
-                    with arrays.plainly():
-                        arrays.bits(old)[...] = arrays.bits(new)
-
-    def ready(self) -> None:
+    def _take_turn(self) -> None:
         self.plugin.surroundings.activate()
         if self._card:
             self._card.use_stream()
+
+    def pack(self) -> None:
+        if not self.plugin.declaration.pack:
+            return
+        self._take_turn()
+        packed = self._binding.packing(self.plugin.declaration.pack, self._views, self._choice.arguments)
+        if self.packed_memory:
+            self.packed = self.packed_memory.take(packed)
+        else:
+            self.packed, self._call = packed, None
+
+    def ready(self) -> None:
+        self._take_turn()
         self.discard()
-        self._pack()
         if not self._call:
-            views = {**self._views, **self._packed}
+            views = {**self._views, **self.packed}
             call = self._binding.call(views, self._choice.arguments, self.tuple_has_result)
             self._call = triton_on_host.cuda_means_cpu()(call) if self.plugin.interpreted else call
 

@@ -14,7 +14,8 @@ from ridgeline.bridge import guard_bands, tampering
 from ridgeline.bridge.binding import takes_tuple
 from ridgeline.bridge.harness import Harness
 from ridgeline.bridge.launch import Launch
-from ridgeline.bridge.outcome import BrokeRule, Problem, problem_of
+from ridgeline.bridge.outcome import BrokeRule, Declined, Problem, problem_of, summary
+from ridgeline.bridge.packing import packed_bytes
 
 _ORDINARY_BYTE = 0x3C  # repeated, a modest positive number in every floating-point format
 _MOST_WATCHED = 1 << 13  # elements at each end of the result
@@ -27,15 +28,15 @@ class Rehearsal:
     problem: Problem | None = None
     tuple_has_result: bool = False
     in_other_order: bool = False
+    packed_bytes: int = 0
 
 
 def _fill_inputs(launch: Launch, byte: int) -> None:
     arrays = launch.plugin.arrays
     with arrays.plainly():
         for tensor in launch.tensors:
-            # Wide integers are offsets, for which only zero is sure to be valid.
-            if tensor.role != "result" and tensor.span_bytes:
-                arrays.view(tensor.as_bytes())[...] = 0 if tensor.format == "i32" else byte
+            if tensor.role not in ("result", "offsets") and tensor.span_bytes:
+                arrays.view(tensor.as_bytes())[...] = byte // 16 if tensor.role == "zero_point" else byte
 
 
 def _ends(array: Any) -> list[Any]:
@@ -79,6 +80,7 @@ def _watch_call(launch: Launch, harness: Harness, hold_inputs: bool) -> tuple[li
     try:
         if hold_inputs:
             _fill_inputs(launch, _ORDINARY_BYTE)
+        launch.pack()
         launch.ready()
         launch.run()
         with arrays.plainly():
@@ -109,6 +111,7 @@ def _insist_on_fresh_result(launch: Launch, harness: Harness, earlier: set[threa
     _poison_destination(launch)
     _fill_inputs(launch, 0)
     harness.wait()
+    launch.pack()
     launch.ready()
     launch.run()
     is_unchanged = settled_values(launch.result) == values
@@ -149,6 +152,7 @@ def _is_in_other_order(launch: Launch) -> bool:
 def _first_call(launch: Launch, harness: Harness) -> None:
     _fill_inputs(launch, _ORDINARY_BYTE)
     harness.wait()
+    launch.pack()
     launch.ready()
     with guard_bands.guarding(launch.plugin.arrays) as blocks:
         launch.run()
@@ -164,6 +168,19 @@ def _hint(launch: Launch, error: BaseException) -> str:
     is_strided = any(each.role == "operand" and each.strides[-1] != 1 for each in launch.tensors)
     wants_dense = "contiguous" in str(error).lower() and is_strided and math.prod(launch.tensors[0].sizes) > 1
     return " (an operand is a transposed view; layout=nn makes both contiguous)" if wants_dense else ""
+
+
+def _problem_of(launch: Launch | None, error: BaseException) -> Problem:
+    if not launch:
+        return problem_of(error)
+    # Nobody has claimed that it takes these types, and libraries refuse them with any kind of error.
+    if (
+        not launch.plugin.declaration.accepts
+        and launch.tensors[0].element_bytes == 1
+        and not isinstance(error, Problem)
+    ):
+        return Declined(summary(error))
+    return problem_of(error, _hint(launch, error))
 
 
 def rehearse(make_launch: Callable[[], Launch], harness: Harness, on_card: bool) -> Rehearsal:
@@ -183,13 +200,15 @@ def rehearse(make_launch: Callable[[], Launch], harness: Harness, on_card: bool)
             _first_call(launch, harness)
         if tampered := tampering.undo():
             raise tampered
+        if launch.plugin.declaration.pack:
+            found.packed_bytes = packed_bytes(launch.packed, launch.plugin.arrays)
         found.in_other_order = _is_in_other_order(launch)
         if not launch.plugin.interpreted:
             _insist_on_fresh_result(launch, harness, earlier)
             _insist_on_order(launch, harness, on_card)
         launch.release()
     except BaseException as error:
-        found.problem = problem_of(error, _hint(launch, error) if launch else "")
+        found.problem = _problem_of(launch, error)
         # The stand-ins are about to be freed.
         _let_threads_run(earlier)
     found.problem = tampering.undo() or found.problem

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from ridgeline.bridge import autotune, compiling, source, tampering, triton_on_host
 from ridgeline.bridge.arrays import HOST
-from ridgeline.bridge.binding import takes_b_transposed
+from ridgeline.bridge.binding import pack_takes_config, takes_b_transposed, takes_host_offsets
 from ridgeline.bridge.card import Card
 from ridgeline.bridge.case import Case
 from ridgeline.bridge.choice import Choice, autotune_choices, declared_choices
@@ -24,7 +24,9 @@ from ridgeline.bridge.isolation import Surroundings, read_torch_settings
 from ridgeline.bridge.launch import CapturableLaunch, Launch
 from ridgeline.bridge.loading import Origin, Plugin, load
 from ridgeline.bridge.outcome import FINE, BrokeRule, Crashed, Declined, Problem, crash_of, summary
+from ridgeline.bridge.packing import PackedMemory
 from ridgeline.bridge.rehearsal import Rehearsal, rehearse
+from ridgeline.declaration import HOST_OFFSETS
 
 
 @dataclass
@@ -51,6 +53,7 @@ class Server:
         }
         self._steps: dict[bytes, Callable[[Any], None]] = {
             b"launch": lambda launch: launch.run(),
+            b"pack": Launch.pack,
             b"ready": Launch.ready,
             b"collect": Launch.collect,
             b"collect_replay": CapturableLaunch.collect_replay,
@@ -97,7 +100,12 @@ class Server:
         self._by_index[index] = self._by_origin[origin]
         plugin = self._by_origin[origin].plugin
         self._harness.declare(
-            plugin.name, plugin.declaration.accepts, plugin.versions, plugin.code_hash, plugin.interpreted
+            plugin.name,
+            plugin.declaration.accepts,
+            plugin.versions,
+            plugin.code_hash,
+            plugin.interpreted,
+            plugin.declaration.baseline,
         )
 
     def _rehearsal(self, loaded: Loaded, case: Case, choice: Choice) -> Rehearsal:
@@ -153,10 +161,14 @@ class Server:
             "result not in D's order": first.in_other_order,
             "B given as (n, k)": takes_b_transposed(plugin),
         }
+        flags = plugin.declaration.flags | plugin.arrays.flags | HOST_OFFSETS * takes_host_offsets(plugin)
+        sizes_differ = plugin.declaration.pack and (pack_takes_config(plugin) or first.problem)
         for choice in offers:
             notes = "; ".join(filter(None, [*(fact for fact, holds in facts.items() if holds), choice.notes]))
-            flags = plugin.declaration.flags | plugin.arrays.flags
-            self._harness.offer(choice.name, notes, flags, len(loaded.choices), choice.tile)
+            sized = self._rehearsal(loaded, case, choice) if sizes_differ else first
+            self._harness.offer(
+                choice.name, notes, flags, len(loaded.choices), choice.tile, sized.packed_bytes
+            )
             loaded.choices.append(choice)
 
     def _prepare(self, handle: int, details: dict[str, Any]) -> None:
@@ -168,10 +180,16 @@ class Server:
             return
         if rehearsal.problem:
             raise rehearsal.problem.bare()
+        if self._card:
+            self._card.use_stream()
         launch = (CapturableLaunch if self._card else Launch)(
             loaded.plugin, choice, case, details["tensors"], self._card
         )
         launch.tuple_has_result = rehearsal.tuple_has_result
+        if details["packed_bytes"]:
+            launch.packed_memory = PackedMemory(
+                loaded.plugin.arrays, details["packed"], details["packed_bytes"]
+            )
         self._launches[handle] = launch
 
 

@@ -1,3 +1,5 @@
+import itertools
+
 import ridgeline
 import torch
 
@@ -24,3 +26,18 @@ def on_default_stream(a, b, out):
     """As an extension does that launches with <<<grid, block>>>."""
     with torch.cuda.stream(torch.cuda.default_stream()):
         torch.mm(a, b, out=out)
+
+
+@ridgeline.kernel(pack=lambda b: b.clone())
+def on_a_copy(a, b, out):
+    torch.mm(a, b, out=out)
+
+
+def in_place(a, b, out):
+    torch.mm(a, b, out=out)
+
+
+@ridgeline.kernel(accepts="grouped type=f32")
+def group_by_group(a, b, host_offsets, out):
+    for group, (start, end) in enumerate(itertools.pairwise(host_offsets)):
+        torch.mm(a[start:end], b[group], out=out[start:end])
