@@ -36,9 +36,9 @@ SELECT *, '#' || entry || ' ' || label || ': ' || kernel || ' ' || ifnull(candid
 FROM points JOIN series USING (series);
 
 -- The roofs of a timed result, in TFLOP/s: the memory's for its case, and that of an empty launch.
--- `waves` counts how often its tiles fill the card; persistent blocks take several tiles each.
+-- `waves` counts how often its tiles fill the card; persistent blocks take several tiles each. Groups hide their count.
 CREATE TEMP VIEW bounded AS
-SELECT *, iif(split_mode IS 'stream', NULL,
+SELECT *, iif(split_mode IS 'stream' OR op = 'grouped', NULL,
               iif(blocks <= slots AND tiles > blocks, 1.0 * tiles / blocks, 1.0 * blocks / slots)) AS waves
 FROM (SELECT p.*, sm_count, launch_floor_us, flops / least_bytes AS intensity, dram.rate AS dram_gbps,
              flops / least_bytes * dram.rate / 1000 AS memory_tflops, flops / launch_floor_us / 1e6 AS floor_tflops,
@@ -115,7 +115,9 @@ CREATE TEMP VIEW case_rows AS
 SELECT p.entry AS "#", p.brief AS "Case", p.kernel AS Kernel, figure(p.time_us) AS "Time, us",
        figure(p.tflops) AS "TFLOP/s", p.baseline AS Baseline, figure(b.time_us) AS "Its us",
        figure(b.tflops) AS "Its TFLOP/s", times(p.speedup) AS "Speed-up", percent(p.roof_fraction) AS "Of roof",
-       iif(p.contended, 'card shared', why) AS Note, p.place AS _place, priority AS _priority, merit AS _merit
+       nullif(substr(ifnull(', ' || iif(p.contended, 'card shared', why), '') || iif(p.packed_bytes, ', packs B', '')
+                     || iif(p.host_offsets, ', offsets on the host', ''), 3), '') AS Note,
+       p.place AS _place, priority AS _priority, merit AS _merit
 FROM plotted p LEFT JOIN points b ON b.entry = p.entry AND b.series = p.baseline
 LEFT JOIN notable n ON n.entry = p.entry AND n.series = p.series
 WHERE subject AND p.time_us > 0;

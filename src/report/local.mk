@@ -8,6 +8,7 @@ libharness_a_SOURCES += src/report/document.c src/report/folder.c src/report/for
     src/report/sections/fusion.c src/report/sections/headline.c src/report/sections/history.c \
     src/report/sections/roofline.c src/report/sections/skips.c src/report/sections/slow_cases.c \
     src/report/sections/speed.c src/report/sections/split_sweeps.c src/report/sections/sweeps.c \
+    src/report/sections/int4.c src/report/sections/packing.c src/report/sections/uneven_groups.c \
     src/report/sections/verdict.c src/report/sections/warnings.c src/report/sections/workloads.c
 embedded_files += src/report/context.sql src/report/formats/page.css src/report/formats/page.js \
     src/report/plot/ratio_plot.sql src/report/sections/accumulation.sql src/report/sections/changes.sql \
@@ -16,4 +17,5 @@ embedded_files += src/report/context.sql src/report/formats/page.css src/report/
     src/report/sections/history.sql src/report/sections/roofline.sql src/report/sections/skips.sql \
     src/report/sections/slow_cases.sql src/report/sections/speed.sql src/report/sections/split_sweeps.sql \
     src/report/sections/sweeps.sql src/report/sections/verdict.sql src/report/sections/warnings.sql \
+    src/report/sections/int4.sql src/report/sections/packing.sql src/report/sections/uneven_groups.sql \
     src/report/sections/workloads.sql

@@ -18,12 +18,15 @@
 #include "report/sections/fusion.h"
 #include "report/sections/headline.h"
 #include "report/sections/history.h"
+#include "report/sections/int4.h"
+#include "report/sections/packing.h"
 #include "report/sections/roofline.h"
 #include "report/sections/skips.h"
 #include "report/sections/slow_cases.h"
 #include "report/sections/speed.h"
 #include "report/sections/split_sweeps.h"
 #include "report/sections/sweeps.h"
+#include "report/sections/uneven_groups.h"
 #include "report/sections/verdict.h"
 #include "report/sections/warnings.h"
 #include "report/sections/workloads.h"
@@ -87,6 +90,9 @@ static void compose(report *self) {
     add_correctness(self);
     add_all_skips(self);
     add_accumulation(self);
+    add_int4(self);
+    add_packing(self);
+    add_uneven_groups(self);
     add_split_sweeps(self);
     add_workloads(self);
     add_fusion(self);

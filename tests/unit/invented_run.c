@@ -38,7 +38,7 @@ static rl_role role_of(const char *word) {
         return RL_ROLE_BASELINE;
     if ((strncmp(word, "sm", 2) == 0 || strncmp(word, "simt", 4) == 0) && !strstr(word, "mine"))
         return RL_ROLE_FAMILY;
-    bool is_yardstick = strstr("direct padded unfused", word);
+    bool is_yardstick = strstr("direct padded unfused dequantise", word);
     return is_yardstick ? RL_ROLE_YARDSTICK : RL_ROLE_USER;
 }
 
@@ -68,6 +68,7 @@ void invented_begin(invented_run *run, store *db) {
         .command = "ridgeline run invented",
         .repository = run->repository,
         .mode = "cold",
+        .effort = run->effort,
         .git_commit = text_or(run->commit, "abcdef0123456789"),
         .build_hash = "build",
         .plan_hash = "plan",
@@ -140,6 +141,9 @@ static void invent_record(invented_run *run, const rl_problem *problem, const in
         .tile_n = 128,
         .tile_k = 32,
         .workspace_bytes = wanted->workspace_bytes,
+        .packed_bytes = wanted->packed_bytes,
+        .pack_us = wanted->pack_us,
+        .host_offsets = wanted->host_offsets,
         .bank_conflicts = run->emulated ? wanted->bank_conflicts : -1,
         .launch = wanted->launch,
         .status = wanted->status,

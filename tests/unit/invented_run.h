@@ -10,7 +10,7 @@ enum { MOST_INVENTED_PLUGINS = 16 };
 typedef struct {
     const char *kernels; /* "sm80 sm80@main cublas": a variant follows '@'; names with "cu" are baselines */
     const char *named;   /* the kernel that the user asked for */
-    const char *device, *commit, *versions, *repository;
+    const char *device, *commit, *versions, *repository, *effort;
     int shard, shard_count, planned_entries, rounds;
     double noise; /* the most by which a sample is off, as a share of the time */
     uint64_t seed;
@@ -36,7 +36,9 @@ typedef struct {
     double error;
     int split_k, bank_conflicts, acc_bits;
     rl_split_mode split_mode;
-    int64_t workspace_bytes;
+    int64_t workspace_bytes, packed_bytes;
+    double pack_us;
+    bool host_offsets;
     launch_facts launch;
     int reproduce_tries, reproduce_failures;
 } invented_result;

@@ -1,4 +1,4 @@
-/* What do fp16 and fp32 accumulation cost in time and in error as K grows? */
+/* What do narrow and wide accumulators cost in time and in error as K grows? */
 #ifndef RIDGELINE_REPORT_SECTIONS_ACCUMULATION_H
 #define RIDGELINE_REPORT_SECTIONS_ACCUMULATION_H
 

@@ -1,7 +1,7 @@
 CREATE TEMP VIEW brief_cases AS
 SELECT iif(entry = lag(entry) OVER listed, NULL, label) AS "Case", kernel AS Kernel, candidate AS Configuration,
        status AS Status, figure(time_us) AS "Time, us", figure(tflops) AS "TFLOP/s", times(speedup) AS "Speed-up",
-       scientific(max_abs_err) AS "Max error"
+       scientific(max_abs_err) AS "Max error", figure(pack_us) AS "Pack, us"
 FROM plotted WHERE series = kernel AND status <> 'skipped'
 WINDOW listed AS (ORDER BY entry, place) ORDER BY entry, place;
 
@@ -11,7 +11,8 @@ SELECT entry AS "#", label AS "Case", tag AS Tag, kernel AS Kernel, candidate AS
        figure(time_us) AS "Time, us", figure(tflops) AS "TFLOP/s", percent(roof_fraction) AS "Of roof",
        times(speedup) AS "Speed-up", scientific(rel_l2_err) AS "L2 error",
        iif(emulated, figure(err_score), NULL) AS "Error score", checked_launches AS "Launches checked",
-       bank_conflicts AS "Bank conflicts"
+       bank_conflicts AS "Bank conflicts", iif(candidates_timed > 1, candidates_timed, NULL) AS "Candidates timed",
+       figure(pack_us) AS "Pack, us", iif(host_offsets, 'on the host', NULL) AS Offsets
 FROM plotted WHERE series = kernel AND status <> 'skipped' ORDER BY entry, place;
 
 CREATE TEMP VIEW provenance AS

@@ -46,6 +46,15 @@ static void add_speedup(report *self, const sql_table *lines, size_t row) {
     document_add(&self->page, BLOCK_PARAGRAPH, "%s", text);
 }
 
+static void add_effort(report *self) {
+    const char *effort = snapshot_text(&self->run, "effort");
+    if (effort[0] &&
+        sql_scalar(self->db,
+                   "SELECT count(speedup) FROM points, own_run WHERE NOT is_baseline AND device <> 'host'"))
+        document_add(&self->page, BLOCK_PARAGRAPH, "The baselines were tuned with the effort '%s'%s.", effort,
+                     strcmp(effort, "full") == 0 ? "" : "; --effort full may find faster settings for them");
+}
+
 void add_headline(report *self) {
     if (!self->run.timed)
         return;
@@ -58,6 +67,7 @@ void add_headline(report *self) {
         if (scored)
             add_speedup(self, &lines, row);
     }
+    add_effort(self);
     if (sql_scalar(self->db, "SELECT min(demanded) AND count(speedup) FROM outcomes"))
         document_add(&self->page, BLOCK_PARAGRAPH,
                      "There is no mean speed-up: a demanded split does not bind the vendor.");

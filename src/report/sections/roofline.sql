@@ -88,12 +88,15 @@ WITH own AS (
 ), used AS (
     SELECT * FROM own WHERE (name, rate) IN (SELECT roof, roof_tflops FROM roofline_marks JOIN panel_cases USING (entry))
 ), drawn AS (
-    SELECT name, acc, rate FROM used
-    UNION SELECT name, acc, max(rate) FROM own WHERE (mul, acc) IN (SELECT mul, acc FROM used) GROUP BY mul, acc
+    SELECT name, mul, acc, rate FROM used
+    UNION SELECT name, mul, acc, max(rate) FROM own WHERE (mul, acc) IN (SELECT mul, acc FROM used) GROUP BY mul, acc
 ), merged AS (
-    SELECT name, acc, rate FROM drawn a
+    SELECT name || CASE WHEN mul IN ('e4m3', 'i8') THEN ' 8-bit' WHEN mul = 'tf32' AND name <> 'mma.tf32' THEN ' tf32'
+                        ELSE '' END AS title, mul, acc, rate
+    FROM drawn a
     WHERE NOT EXISTS (SELECT 1 FROM drawn b WHERE b.name = a.name AND b.rate > a.rate AND a.rate > 0.9 * b.rate)
     GROUP BY name, rate
 )
-SELECT rate, name || iif(count(*) OVER (PARTITION BY name) > 1, ' ' || acc, '') || printf(' %.0f', rate) AS label
+SELECT rate, title || iif(count(*) OVER (PARTITION BY title) > 1, ' ' || iif(mul IN ('e4m3', 'i8'), mul, acc), '')
+             || printf(' %.0f', rate) AS label
 FROM merged ORDER BY rate DESC;

@@ -57,6 +57,18 @@ FROM (SELECT *, iif(tflops <= roof_tflops, 'memory', iif(transform, 'transform',
 GROUP BY cause
 
 UNION ALL
+SELECT 'Not in the times: packing B, which is done once for weights (' || group_concat(kernel || ' on ' || cases, ', ')
+       || ' of the cases).'
+FROM (SELECT kernel, count(*) AS cases FROM points WHERE series = kernel AND time_us > 0 AND packed_bytes GROUP BY kernel)
+GROUP BY NULL
+
+UNION ALL
+SELECT 'Not in the times: waiting for the groups'' offsets, which these read on the host ('
+       || group_concat(kernel || ' on ' || cases, ', ') || ' of the cases).'
+FROM (SELECT kernel, count(*) AS cases FROM points WHERE series = kernel AND time_us > 0 AND host_offsets GROUP BY kernel)
+GROUP BY NULL
+
+UNION ALL
 SELECT 'The shards ran on different cards (' || group_concat(DISTINCT device) || '), so their times do not compare. '
        || 'Each speed-up is from one card; the roofs drawn are those of one shard.'
 FROM covered GROUP BY NULL HAVING count(DISTINCT device) > 1
