@@ -74,3 +74,17 @@ upgrade() { ridgeline merge "$released/results.db" --db folder/results.db; }
             paste -sd ,)" "${pair#*:}"
     done
 }
+
+@test "a file of format 2 keeps its rows, and has no effort, pack or offsets on the host" {
+    need_command sqlite3
+    sqlite3 folder/results.db ".read '$SOURCE/src/store/schema_2.sql'" 'PRAGMA user_version = 2' \
+        "UPDATE runs SET repository = 'mine'; UPDATE measurements SET checked_launches = 7"
+    columns=$(columns_of folder/results.db measurements)
+    rows_of folder/results.db '*' measurements >before
+    upgrade
+    expect_equal "$(sqlite3 folder/results.db 'PRAGMA user_version; PRAGMA integrity_check')" $'3\nok'
+    rows_of folder/results.db "$columns" measurements | diff before -
+    expect_equal "$(rows_of folder/results.db \
+        'DISTINCT repository, effort, candidates_timed, packed_bytes, pack_us, host_offsets' results)" \
+        "'mine',NULL,NULL,NULL,NULL,0"
+}
