@@ -78,6 +78,7 @@ include src/util/local.mk
 include kernels/baselines/local.mk
 include kernels/core/local.mk
 include kernels/emulator/local.mk
+include kernels/groupwise/local.mk
 include kernels/interpreter/local.mk
 include kernels/selftest/local.mk
 include kernels/simt/local.mk

@@ -99,7 +99,7 @@ older_shared_archs = $(older_simt_archs)
 older_shared_sources = $(tiny_batch_sources) $(warp_sources) $(core_sources)
 older_families = simt sm70 sm75 sm80
 define older_family
-older_$1_sources = $($1_sources)
+older_$1_sources = $($1_sources) $(if $(filter groupwise,$($1_archives)),$(groupwise_sources))
 older_$1_flags = $($1_flags) $(if $(filter sm70,$1),,-DRL_ONE_CONFIG)
 older_$1_archives = obj/older/shared.a
 endef

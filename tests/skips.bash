@@ -9,7 +9,7 @@ documented_skip="
     OR kernel IN ('sm70', 'sm75') AND type = 'bf16'
     OR acc = 'f16' AND type <> 'f16'
     OR kernel GLOB 'sm*' AND type = 'f32' AND NOT (op = 'conv' AND params ->> 'mul' = 'f16')
-    OR kernel = 'sm90' AND op = 'conv' AND (acc = 'f16' OR params ->> 'groups' > 1 OR reason GLOB 'TMA *')
+    OR kernel = 'sm90' AND op = 'conv' AND (acc = 'f16' OR reason GLOB 'takes groups only with *' OR reason GLOB 'TMA *')
     OR reason GLOB 'cannot split k = *'
        AND (max(params ->> 'split_k' + 0, 2) * iif(kernel = 'sm90', 64, 8) > k OR params ->> 'pass' = 'dgrad')"
 

@@ -1,6 +1,7 @@
 #include "sm80/conv.cuh"
 
 #include "core/arithmetic.cuh"
+#include "groupwise/groupwise.cuh"
 
 namespace rl::sm80 {
 
@@ -23,8 +24,13 @@ conv::ImplicitKernels kernels_for(const rl_problem &problem, conv::Form form) {
 conv::Methods conv_methods(int least_capability) {
     return {least_capability,
             {kernels_for, true},
-            {thin_input_path(), thin_phases_path(), thin_output_path(), conv::depthwise_path(),
-             conv::depthwise_gradient_path(), conv::few_channels_path(true)}};
+            {{groupwise::candidates, groupwise::plan},
+             thin_input_path(),
+             thin_phases_path(),
+             thin_output_path(),
+             conv::depthwise_path(),
+             conv::depthwise_gradient_path(),
+             conv::few_channels_path(true)}};
 }
 
 } // namespace rl::sm80

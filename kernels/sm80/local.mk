@@ -1,6 +1,6 @@
 kernel_families += sm80
 sm80_least_arch = 80
-sm80_archives = tiny_batch warp core
+sm80_archives = groupwise tiny_batch warp core
 sm80_sources = kernels/sm80/b2b.cu kernels/sm80/conv.cu kernels/sm80/conv_bf16.cu kernels/sm80/conv_f16.cu \
     kernels/sm80/conv_f16_sum.cu kernels/sm80/gemm_bf16.cu kernels/sm80/gemm_f16.cu \
     kernels/sm80/gemm_f16_sum.cu kernels/sm80/family.cu kernels/sm80/plugin.cu \

@@ -4,7 +4,7 @@
 #include <ridgeline/kernel.h>
 
 #define SM90_CONV_KEYS                                                                                       \
-    "conv type out mul filter_type pass pad stride dilation layout alpha beta bias act split_k split_mode"
+    "conv type out mul filter_type pass pad stride dilation groups layout alpha beta bias act split_k split_mode"
 
 namespace rl::sm90 {
 
