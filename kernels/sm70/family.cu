@@ -9,7 +9,7 @@ namespace {
 constexpr const FamilyRow &row = family_row("sm70");
 
 constexpr Operation operations[] = {
-    {RL_OP_GEMM, "gemm type=f16 acc " RL_GEMM_KEYS,
+    {RL_OP_GEMM, "gemm type=f16 acc shared " RL_GEMM_KEYS,
      [](rl_call *call) { return list_gemm(call, gemm_kernels_for(*call->problem), row.cards.least); },
      [](rl_call *call) { return plan_gemm(call, gemm_kernels_for(*call->problem)); }},
     {RL_OP_CONV, "conv type=f16,f32 acc " RL_CONV_KEYS,

@@ -23,7 +23,7 @@ GemmKernels gemm_kernels_for(const rl_problem &problem) {
 }
 
 constexpr Operation operations[] = {
-    {RL_OP_GEMM, "gemm type=f16 acc " RL_GEMM_KEYS,
+    {RL_OP_GEMM, "gemm type=f16 acc shared " RL_GEMM_KEYS,
      [](rl_call *call) { return list_gemm(call, gemm_kernels_for(*call->problem), row.cards.least); },
      [](rl_call *call) { return plan_gemm(call, gemm_kernels_for(*call->problem)); }},
     {RL_OP_B2B, "b2b type=f16 acc " RL_B2B_KEYS,

@@ -8,13 +8,20 @@ namespace rl::sm80 {
 
 using namespace warp;
 
-template <class Tile_, rl_type Operands, rl_type Accumulator, class LoaderA_, class LoaderB_>
+// Sums with an end_tile() hear of the end of each tile of k.
+template <class Sums, class = void>
+constexpr bool counts_tiles = false;
+template <class Sums>
+constexpr bool counts_tiles<Sums, decltype(std::declval<Sums &>().end_tile())> = true;
+
+// The Tile counts k in units of 16 bits. Operands of another width must have k contiguous.
+template <class Tile_, class Sums_, class LoaderA_, class LoaderB_>
 class Mainloop {
   public:
     using Tile = Tile_;
     using LoaderA = LoaderA_;
     using LoaderB = LoaderB_;
-    using Sums = Accumulators<Mma<Operands, Accumulator, 16>, Tile::warp_m, Tile::warp_n>;
+    using Sums = Sums_;
     using Epilogue = WarpEpilogue<Sums>;
     using PlacesA = ChunkPlaces<typename LoaderA::Chunks>;
     using PlacesB = ChunkPlaces<typename LoaderB::Chunks>;
@@ -137,6 +144,8 @@ class Mainloop {
             reading = reading == (stages - 1) * stage_bytes ? 0 : reading + stage_bytes;
         load_fragments(0);
         sums.multiply(a_fragments[1], b_fragments[1]);
+        if constexpr (counts_tiles<Sums>)
+            sums.end_tile();
     }
 };
 
@@ -144,7 +153,8 @@ template <rl_type Operands, rl_type Accumulator>
 struct Mainloops {
     static constexpr int element_bytes = 2;
     template <class T, class LoaderA, class LoaderB>
-    using Loop = Mainloop<T, Operands, Accumulator, LoaderA, LoaderB>;
+    using Loop =
+        Mainloop<T, Accumulators<Mma<Operands, Accumulator, 16>, T::warp_m, T::warp_n>, LoaderA, LoaderB>;
 };
 
 } // namespace rl::sm80

@@ -169,12 +169,17 @@ void offer(rl_call *call, const Demand &demand, const Option &option) {
 
 } // namespace
 
-int offer_candidates(rl_call *call, const Demand &demand, const std::vector<Config> &configs) {
-    const Shape &shape = demand.shape;
+int require_extents(rl_call *call, const Shape &shape) {
     const int64_t extent = std::max({shape.m, shape.n, shape.k, shape.batch});
     if (extent > largest_extent)
         return rl_fail(call, "m, n, k and batch may be up to %lld, not %lld",
                        static_cast<long long>(largest_extent), static_cast<long long>(extent));
+    return 0;
+}
+
+int offer_candidates(rl_call *call, const Demand &demand, const std::vector<Config> &configs) {
+    if (require_extents(call, demand.shape) != 0)
+        return -1;
     rl_fail(call, "this build has no configuration for the case");
     Search search(call, demand);
     for (const Config &config : configs)

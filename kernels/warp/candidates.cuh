@@ -15,8 +15,9 @@ struct Config {
     TileShape tile;
     int warp_m, warp_n, warp_k, threads, stages;
     size_t stage_bytes, epilogue_bytes;
-    int register_blocks; // how many blocks an SM holds, shared memory aside
-    bool starts_early;   // the next item's loads overlap the epilogue
+    int register_blocks;    // how many blocks an SM holds, shared memory aside
+    bool starts_early;      // the next item's loads overlap the epilogue
+    int fragment_bytes = 2; // of an operand on the tensor cores
 
     size_t epilogue_offset(int64_t k) const { return starts_early ? bytes_of_stages(stages - 1, k) : 0; }
 
@@ -66,6 +67,9 @@ struct Choice {
     int config_id;
     Split split;
 };
+
+// Declines sizes that a kernel's 32-bit indices cannot hold.
+int require_extents(rl_call *call, const Shape &shape);
 
 // Offers the candidates, or declines with the reason.
 int offer_candidates(rl_call *call, const Demand &demand, const std::vector<Config> &configs);

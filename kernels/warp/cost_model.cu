@@ -19,13 +19,14 @@ bool is_h100_class(const rl_device &device) {
     return device.compute_capability == 90 || device.compute_capability == 100;
 }
 
-double multiply_adds_per_cycle(const rl_device &device, rl_instruction instruction) {
+double multiply_adds_per_cycle(const rl_device &device, const Config &config) {
     const int capability = device.compute_capability;
-    if (instruction == RL_INSTRUCTION_FFMA)
+    if (config.instruction == RL_INSTRUCTION_FFMA)
         return capability == 60 || (capability >= 70 && capability <= 80) ? 55 : 110;
-    if (is_h100_class(device))
-        return instruction == RL_INSTRUCTION_MMA_M16N8K8 ? 710 : 1600;
-    return capability == 80 ? 1024 : 512;
+    if (is_h100_class(device) && config.instruction == RL_INSTRUCTION_MMA_M16N8K8 &&
+        config.fragment_bytes == 2)
+        return 710;
+    return (is_h100_class(device) ? 1600 : capability == 80 ? 1024 : 512) * 2.0 / config.fragment_bytes;
 }
 
 double load_rate(const rl_device &device, const Config &config) {
@@ -79,9 +80,9 @@ class Model {
     // What one tile of k costs an SM that has other work to hide the waits.
     double iteration() const {
         const TileShape tile = config.tile;
-        const double math =
-            1.0 * tile.m * tile.n * tile.k / multiply_adds_per_cycle(device, config.instruction);
-        const double read_bytes = config.instruction == RL_INSTRUCTION_FFMA ? 4 * ffma_read_cost : 2;
+        const double math = 1.0 * tile.m * tile.n * tile.k / multiply_adds_per_cycle(device, config);
+        const double read_bytes =
+            config.instruction == RL_INSTRUCTION_FFMA ? 4 * ffma_read_cost : config.fragment_bytes;
         const double reads =
             config.threads / 32.0 * (config.warp_m + config.warp_n) * config.warp_k * read_bytes;
         const double shared = (static_cast<double>(config.stage_bytes) + reads) / shared_rate;

@@ -1,7 +1,7 @@
 // Takes a warp's sums to global memory, through shared memory of its own so that rows leave in whole lines.
 #pragma once
 
-#include "core/output.cuh"
+#include "warp/partial_sum.cuh"
 #include "warp/schedule.cuh"
 #include "warp/swizzle.cuh"
 
@@ -51,7 +51,7 @@ class StagedBand {
     PTX_DEVICE void write(const Output<Mapping> &output, const Schedule &schedule,
                           const WorkItem &item) const {
         if (item.turn > 0)
-            add_partials(PartialQuads(schedule, item, row, column));
+            add_partials(output, PartialQuads(schedule, item, row, column));
         if (!item.finishes)
             store_partials(PartialQuads(schedule, item, row, column));
         else if (output.run >= 4)
@@ -90,7 +90,8 @@ class StagedBand {
         return address + (lane / 4 + half * 8) * row_bytes + lane % 4 * 8 + i * 32;
     }
 
-    PTX_DEVICE void add_partials(const PartialQuads &partials) const {
+    template <class Mapping>
+    PTX_DEVICE void add_partials(const Output<Mapping> &output, const PartialQuads &partials) const {
         constexpr int count = ptx::min(quads_per_lane, 4);
         static_assert(quads_per_lane % count == 0, "a warp has 16 columns, or a multiple of 32");
         PTX_NO_UNROLL
@@ -103,8 +104,8 @@ class StagedBand {
             for (int i = 0; i < 2 * count; i++) {
                 const uint32_t at = pair_address(first + i / 2, i % 2);
                 const Pair sums = ptx::load_shared<Pair>(at);
-                ptx::store_shared(
-                    at, Pair{{sums[0] + earlier[i / 2][i % 2 * 2], sums[1] + earlier[i / 2][i % 2 * 2 + 1]}});
+                ptx::store_shared(at, Pair{{add_partial(output, sums[0], earlier[i / 2][i % 2 * 2]),
+                                            add_partial(output, sums[1], earlier[i / 2][i % 2 * 2 + 1])}});
             }
         }
         ptx::sync_warp();

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "warp/candidates.cuh"
+#include "warp/keys.cuh"
 #include "warp/loader.cuh"
 #include "warp/tile.cuh"
 #include "warp/tile_kernel.cuh"
-
-// For rl_kernel.accepts, after the family's own "gemm type=... acc=...".
-#define RL_GEMM_KEYS "out mul layout batch batching lda ldb ldd offset alpha beta bias act split_k split_mode"
 
 namespace rl::warp {
 
@@ -44,6 +42,7 @@ GemmKernels gemm_kernels(rl_layout layout, TileList<Tiles...>) {
     }
 }
 
+// On tensor cores, fp32 operands are first rounded to `mul`, which is what `kernels` must multiply.
 int list_gemm(rl_call *call, const GemmKernels &kernels, int least_capability);
 int plan_gemm(rl_call *call, const GemmKernels &kernels);
 

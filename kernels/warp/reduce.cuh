@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/launches.cuh"
-#include "core/output.cuh"
+#include "warp/partial_sum.cuh"
 #include "warp/schedule.cuh"
 
 namespace rl::warp {
@@ -19,7 +19,8 @@ struct ReduceParameters {
 };
 
 // Adds first[0], first[stride], ... with eight loads in flight.
-PTX_DEVICE Quad add_strided(const float *first, int64_t stride, int count) {
+template <class Mapping>
+PTX_DEVICE Quad add_strided(const Output<Mapping> &output, const float *first, int64_t stride, int count) {
     Quad total = {};
     for (int done = 0; done < count; done += 8) {
         Quad terms[8];
@@ -28,13 +29,15 @@ PTX_DEVICE Quad add_strided(const float *first, int64_t stride, int count) {
             terms[i] = done + i < count ? ptx::load_l2<Quad>(first + (done + i) * stride) : Quad{};
         PTX_UNROLL
         for (int i = 0; i < 32; i++)
-            total[i % 4] += terms[i / 4][i % 4];
+            total[i % 4] = add_partial(output, total[i % 4], terms[i / 4][i % 4]);
     }
     return total;
 }
 
 // Gives the first member of each team the sum of all members' quads.
-PTX_DEVICE Quad add_team(Quad sums, int member, int team, int quads_per_block) {
+template <class Mapping>
+PTX_DEVICE Quad add_team(const Output<Mapping> &output, Quad sums, int member, int team,
+                         int quads_per_block) {
     const uint32_t own = ptx::shared_base() + ptx::thread_index() * sizeof(Quad);
     ptx::store_shared(own, sums);
     ptx::sync_block();
@@ -44,7 +47,7 @@ PTX_DEVICE Quad add_team(Quad sums, int member, int team, int quads_per_block) {
         const Quad terms = ptx::load_shared<Quad>(own + other * quads_per_block * sizeof(Quad));
         PTX_UNROLL
         for (int i = 0; i < 4; i++)
-            sums[i] += terms[i];
+            sums[i] = add_partial(output, sums[i], terms[i]);
     }
     return sums;
 }
@@ -80,10 +83,10 @@ void reduce_partials(PTX_PARAMETERS(ReduceParameters<Mapping>) p) {
     ptx::wait_for_previous_kernel();
     Quad sums = {};
     if (terms > 0)
-        sums = add_strided(schedule.partial(slots.first + member, row, column),
+        sums = add_strided(p.output, schedule.partial(slots.first + member, row, column),
                            int64_t{p.team} * schedule.tile.m * schedule.tile.n, terms);
     if (p.team > 1)
-        sums = add_team(sums, member, p.team, p.quads_per_block.value);
+        sums = add_team(p.output, sums, member, p.team, p.quads_per_block.value);
     if (!inside || member > 0)
         return;
     if (p.output.run >= 2)

@@ -4,7 +4,8 @@
 #include "core/output.cuh"
 
 // For rl_kernel.accepts, after the family's own "b2b type=... acc".
-#define RL_B2B_KEYS "out mul batch alpha0 beta0 bias0 act0 alpha1 beta1 bias1 act1"
+#define RL_B2B_KEYS                                                                                          \
+    "out mul batch alpha0 beta0 bias0 act0=none,relu,gelu,silu alpha1 beta1 bias1 act1=none,relu,gelu,silu"
 
 namespace rl::b2b {
 
