@@ -79,6 +79,7 @@ include kernels/baselines/local.mk
 include kernels/core/local.mk
 include kernels/emulator/local.mk
 include kernels/groupwise/local.mk
+include kernels/int4_weights/local.mk
 include kernels/interpreter/local.mk
 include kernels/selftest/local.mk
 include kernels/simt/local.mk

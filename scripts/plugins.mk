@@ -96,7 +96,7 @@ older_sm70_archs = $(call oldest_ptx,70)
 older_sm75_archs = ptx75
 older_sm80_archs = ptx80
 older_shared_archs = $(older_simt_archs)
-older_shared_sources = $(tiny_batch_sources) $(warp_sources) $(core_sources)
+older_shared_sources = $(int4_weights_sources) $(tiny_batch_sources) $(warp_sources) $(core_sources)
 older_families = simt sm70 sm75 sm80
 define older_family
 older_$1_sources = $($1_sources) $(if $(filter groupwise,$($1_archives)),$(groupwise_sources))

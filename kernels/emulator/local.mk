@@ -2,6 +2,7 @@ libemulator_a_SOURCES += \
     kernels/emulator/async_copy.cpp \
     kernels/emulator/bank_passes.cpp \
     kernels/emulator/banks.cpp \
+    kernels/emulator/bulk_copy.cpp \
     kernels/emulator/cluster.cpp \
     kernels/emulator/errors.cpp \
     kernels/emulator/fiber.cpp \

@@ -1,10 +1,13 @@
 #include "sm80/family.cuh"
 
 #include "core/arithmetic.cuh"
+#include "int4_weights/pack.cuh"
+#include "int4_weights/problem.cuh"
 #include "sm80/b2b.cuh"
 #include "sm80/conv.cuh"
 #include "sm80/gemm.cuh"
 #include "sm80/general/general.cuh"
+#include "sm80/int4_gemm.cuh"
 #include "tiny_batch/tiny_batch.cuh"
 #include "warp/general/need.cuh"
 
@@ -51,6 +54,7 @@ bool is_general(const rl_problem &problem) {
 // clang-format on
 
 constexpr Operation operations[] = {
+    {RL_OP_GEMM, RL_INT4_GEMM, list_int4_gemm, plan_int4_gemm, int4_weights::plan_pack, int4_weights::takes},
     {RL_OP_GEMM, CLAUSES("gemm", RL_GENERAL_GEMM_KEYS), tiny_batch::list_with<list_general_gemm, true>,
      tiny_batch::plan_or<plan_general_gemm>, nullptr, is_general},
     {RL_OP_GEMM, "gemm type=f16,bf16 acc shared " RL_GEMM_KEYS, tiny_batch::list_with<list_tiled_gemm, true>,

@@ -1,8 +1,11 @@
 #include "sm90/family.cuh"
 
+#include "int4_weights/pack.cuh"
+#include "int4_weights/problem.cuh"
 #include "sm90/b2b/b2b.cuh"
 #include "sm90/conv/conv.cuh"
 #include "sm90/gemm/gemm.cuh"
+#include "sm90/int4_weights/gemm.cuh"
 #include "tiny_batch/tiny_batch.cuh"
 #include "warp/gemm.cuh"
 
@@ -16,6 +19,7 @@ int decline(rl_call *call) {
 }
 
 constexpr Operation operations[] = {
+    {RL_OP_GEMM, RL_INT4_GEMM, list_int4_gemm, plan_int4_gemm, int4_weights::plan_pack, int4_weights::takes},
     {RL_OP_GEMM, "gemm type=f16,bf16 acc " RL_GEMM_KEYS, tiny_batch::list_with<list_gemm, true>,
      tiny_batch::plan_or<plan_gemm>},
     {RL_OP_CONV, SM90_CONV_KEYS, list_conv, plan_conv},

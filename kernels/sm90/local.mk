@@ -1,7 +1,7 @@
 kernel_families += sm90
 sm90_least_arch = 90
 sm90_most_arch = 90
-sm90_archives = groupwise tiny_batch core
+sm90_archives = groupwise int4_weights tiny_batch core
 sm90_sources = kernels/sm90/b2b/b2b.cu kernels/sm90/b2b/cluster.cu kernels/sm90/b2b/plan.cu \
     kernels/sm90/b2b/tiles_bf16.cu kernels/sm90/b2b/tiles_f16.cu \
     kernels/sm90/b2b/tiles_f16_accumulator.cu kernels/sm90/conv/conv.cu kernels/sm90/conv/halo.cu \
@@ -10,4 +10,4 @@ sm90_sources = kernels/sm90/b2b/b2b.cu kernels/sm90/b2b/cluster.cu kernels/sm90/
     kernels/sm90/gemm/tiles_f16_accumulator.cu kernels/sm90/gemm/tiles_general.cu \
     kernels/sm90/gemm/tiles_lean_bf16.cu kernels/sm90/gemm/tiles_lean_f16.cu kernels/sm90/gemm/tiny.cu \
     kernels/sm90/plan/cost_model.cu kernels/sm90/plan/plan.cu kernels/sm90/plan/search.cu \
-    kernels/sm90/family.cu kernels/sm90/plugin.cu
+    kernels/sm90/family.cu kernels/sm90/plugin.cu kernels/sm90/int4_weights/gemm.cu

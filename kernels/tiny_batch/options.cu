@@ -1,5 +1,7 @@
 #include "tiny_batch/options.cuh"
 
+#include "core/soft_max.cuh"
+
 #include <algorithm>
 #include <cmath>
 
@@ -17,14 +19,6 @@ constexpr double tiled_launch_cycles = 9000, tiled_item_cycles = 350, sharpness 
 
 double real(int64_t count) {
     return static_cast<double>(count);
-}
-
-// Limits that are close to each other cost more than the largest alone.
-double soft_max(std::initializer_list<double> limits) {
-    double sum = 0;
-    for (const double limit : limits)
-        sum += std::pow(limit, sharpness);
-    return std::pow(sum, 1 / sharpness);
 }
 
 bool suits(const rl_problem &problem) {
@@ -127,8 +121,8 @@ double predict_cycles(const rl_call *call, const Option &option, const Layout &l
     const double blocks = real(divide_up<int64_t>(gemm.batch, option.items * call->device->sm_count));
     const double alone = waits * memory_latency + work.longest * lone_instruction_cycles;
     return launch_cycles + alone +
-           soft_max({memory_cycles(call), blocks * work.total / instructions_a_cycle,
-                     blocks * block_start_cycles, std::max(blocks / resident - 1, 0.0) * alone});
+           soft_max(sharpness, {memory_cycles(call), blocks * work.total / instructions_a_cycle,
+                                blocks * block_start_cycles, std::max(blocks / resident - 1, 0.0) * alone});
 }
 
 } // namespace
@@ -192,8 +186,9 @@ double predict_tiled_cycles(const rl_call *call, const rl_candidate &tiled) {
                         real(round_up<int64_t>(gemm.k, tiled.tile_k)) * tiled.tile_m * tiled.tile_n / rate;
     const int64_t tiles = gemm.batch * tiles_of(gemm, tiled.tile_m, tiled.tile_n);
     // Scratch is for a padded copy of the operands.
-    return tiled_launch_cycles + soft_max({memory_cycles(call) * (tiled.scratch_bytes > 0 ? 2.3 : 1),
-                                           real(divide_up<int64_t>(tiles, call->device->sm_count)) * tile});
+    return tiled_launch_cycles +
+           soft_max(sharpness, {memory_cycles(call) * (tiled.scratch_bytes > 0 ? 2.3 : 1),
+                                real(divide_up<int64_t>(tiles, call->device->sm_count)) * tile});
 }
 
 } // namespace rl::tiny_batch
