@@ -14,6 +14,9 @@ documented_skip="
     OR kernel GLOB 'sm*' AND type = 'f32' AND NOT (op = 'conv' AND params ->> 'mul' = 'f16')
        AND NOT (kernel = 'sm80' AND op IN ('gemm', 'grouped') AND params ->> 'mul' <> 'f32')
     OR kernel = 'sm90' AND op = 'conv' AND (acc = 'f16' OR reason GLOB 'takes groups only with *' OR reason GLOB 'TMA *')
+    OR kernel IN ('sm80', 'sm90') AND params ->> 'b_type' = 'i4' AND (reason GLOB 'int4 weights *'
+       OR op = 'grouped' OR params ->> 'out' = 'e4m3' OR case_key GLOB '* gate=*'
+       OR params ->> 'split_mode' IN ('serial', 'stream'))
     OR reason GLOB 'cannot split k = *'
        AND (max(params ->> 'split_k' + 0, 2) * iif(kernel = 'sm90', 64, 8) > k OR params ->> 'pass' = 'dgrad')"
 

@@ -26,11 +26,12 @@ expect_right_on_random() {
 }
 
 # Prints "KERNEL NAME LABEL CASE" for the first of these cases on which each configuration is offered.
+# Those for tiny batches are without number, and have tests of their own.
 first_offers() {
     ridgeline list "$@" >offering.suite
     ridgeline list --configs --device host offering.suite | awk '
         !/^ / { text = $0; next }
-        $2 != "declines:" { name = $2; sub(/\/.*/, "", name); if (!seen[$1, name]++) print $1, name, $2, text }'
+        $2 != "declines:" && $2 !~ /^tiny_batch/ { name = $2; sub(/\/.*/, "", name); if (!seen[$1, name]++) print $1, name, $2, text }'
 }
 
 configurations_that_ran() { rows 'DISTINCT kernel, config' "status = 'ok'" | tr '\t' ' '; }
