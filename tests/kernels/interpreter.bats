@@ -96,3 +96,9 @@ run_naive() {
     expect_status 2
     expect_output '-cudart=none -no-compress'
 }
+
+@test "a pack step runs on the CPU too" {
+    run ridgeline run 'gemm m=5 n=37 k=20' --device emulator --plugin "$SOURCE/examples/packed_gemm.cu" --kernel none --no-report
+    expect_status 0
+    expect_equal "$(ask 'SELECT DISTINCT packed_bytes FROM latest')" 1480
+}
