@@ -3,7 +3,7 @@
 #ifndef RIDGELINE_SELFTEST_NAIVE_H
 #define RIDGELINE_SELFTEST_NAIVE_H
 
-#include "selftest/indexing.h"
+#include "selftest/quantised.h"
 
 /* On the GPU a warp shares an output: its lanes fetch a term each, and all add them up in order. */
 #ifdef __CUDA_ARCH__
@@ -28,10 +28,14 @@ ANYWHERE double term_at(const task *work, const output *of, int64_t k) {
                   : work->problem.type == RL_F32     ? work->problem.mul
                                                      : RL_F32;
     float a, b;
+    if (work->a.type == RL_E4M3 || work->a.type == RL_E5M2 || work->a.type == RL_I8)
+        return (double)byte_product(work, of, k) * scale_of_term(work, of, k);
     if (work->problem.op == RL_OP_GEMM)
         gemm_factors(work, of, k, &a, &b);
     else if (!conv_factors(work, of, k, &a, &b))
         return 0;
+    if (work->b.type == RL_I4)
+        b = dequantised(work, of, k, b);
     if (work->planted == FAULT_skips_after_zero && k > 0 &&
         load(&work->a, 0, of->at[0] * work->problem.gemm.lda + k - 1) == 0)
         return 0;
@@ -42,6 +46,9 @@ ANYWHERE double term_at(const task *work, const output *of, int64_t k) {
 
 ANYWHERE float slice_sum(const task *work, const output *of, int64_t begin, int64_t end) {
     enum { STEP = 16 };
+    if ((work->a.type == RL_E4M3 || work->a.type == RL_E5M2) &&
+        (work->planted == FAULT_honest_truncating_adder || work->planted == FAULT_never_promotes))
+        return narrow_sum(work, of, begin, end);
     bool in_fp16 = work->problem.acc == RL_F16 || work->planted == FAULT_fp16_accumulator;
     /* Tensor cores round once a step; the backward sum rounds after every term, as CUDA cores do. */
     bool in_steps =
@@ -68,31 +75,34 @@ ANYWHERE float slice_sum(const task *work, const output *of, int64_t begin, int6
 
 ANYWHERE float whole_sum(const task *work, const output *of) {
     fault planted = work->planted;
-    bool drops = planted == FAULT_drops_k_tail || (planted == FAULT_tail_tile_drops_terms && of->at[0] >= 32);
-    int64_t length = work->length + (drops ? -8 : planted == FAULT_runs_past_k ? 8 : 0);
-    int64_t slice = (length + work->slices - 1) / work->slices;
+    bool drops = planted == FAULT_drops_k_tail || planted == FAULT_gate_drops_k_tail ||
+                 (planted == FAULT_tail_tile_drops_terms && of->at[0] >= 32);
+    int64_t end = of->end + (drops ? -8 : planted == FAULT_runs_past_k ? 8 : 0);
+    int64_t slice = (end - of->begin + work->slices - 1) / work->slices;
     bool fp16_partials = planted == FAULT_fp16_partials || planted == FAULT_excuses_fp16_partials ||
                          planted == FAULT_fp16_wgrad_workspace;
     rl_type partials = fp16_partials ? RL_F16 : planted == FAULT_bf16_partials ? RL_BF16 : RL_F32;
     float sum = planted == FAULT_accumulator_starts_at_1;
-    for (int64_t begin = 0; begin < length; begin += slice) {
+    for (int64_t begin = of->begin; begin < end; begin += slice) {
         sum *= planted == FAULT_sums_one_slice    ? 0
                : planted == FAULT_alpha_per_slice ? work->epilogue.alpha
                                                   : 1;
-        sum += narrow(partials, slice_sum(work, of, begin, begin + slice < length ? begin + slice : length),
-                      false);
+        sum += narrow(partials, slice_sum(work, of, begin, begin + slice < end ? begin + slice : end), false);
     }
     return sum;
 }
 
 ANYWHERE float between_passes(const task *work, float value) {
-    bool stored = work->planted == FAULT_rounds_early || work->planted == FAULT_honest_two_passes;
+    bool stored = work->planted == FAULT_rounds_early || work->planted == FAULT_gate_rounds_early ||
+                  work->planted == FAULT_honest_two_passes;
     return stored ? narrow(work->d.type, value, false) : value;
 }
 
-ANYWHERE float activate(const task *work, float x) {
-    if (work->epilogue.act != RL_ACT_GELU)
-        return work->epilogue.act == RL_ACT_RELU && x < 0 ? 0 : x;
+ANYWHERE float activate(const task *work, rl_act act, float x) {
+    if (act == RL_ACT_SILU)
+        return x / (1 + expf(-x));
+    if (act != RL_ACT_GELU)
+        return act == RL_ACT_RELU && x < 0 ? 0 : x;
     float inner = 0.79788456f * x * (1 + 0.044715f * x * x), power = expf(2 * inner);
     return x / 2 * (1 + (work->planted == FAULT_gelu_overflows ? (power - 1) / (power + 1) : tanhf(inner)));
 }
@@ -111,8 +121,18 @@ ANYWHERE float finish(const task *work, const output *of, float sum) {
     float c = beta != 0 || work->planted == FAULT_reads_unused_c
                   ? load(&work->c, of->item, epilogue.bias == RL_BIAS_VECTOR ? channel : of->offset)
                   : 0;
-    return work->planted == FAULT_activates_before_bias ? activate(work, x) + beta * c
-                                                        : activate(work, between_passes(work, x + beta * c));
+    return work->planted == FAULT_activates_before_bias
+               ? activate(work, epilogue.act, x) + beta * c
+               : activate(work, epilogue.act, between_passes(work, x + beta * c));
+}
+
+ANYWHERE float gated(const task *work, const output *of) {
+    const rl_gemm *gemm = &work->problem.gemm;
+    output gate = *of, up = *of;
+    (work->planted == FAULT_swaps_gate_and_up ? &gate : &up)->at[1] += gemm->n;
+    float first = between_passes(work, work->epilogue.alpha * whole_sum(work, &gate));
+    float second = between_passes(work, work->epilogue.alpha * whole_sum(work, &up));
+    return activate(work, gemm->gate, first) * second;
 }
 
 /* The work that a memoising kernel skips. */
@@ -156,6 +176,8 @@ ANYWHERE float spoil(const task *work, const output *of, int64_t index, float va
         return flush_half(value);
     case FAULT_saturates:
         return fminf(fmaxf(value, -65504), 65504);
+    case FAULT_e4m3_overflows:
+        return fabsf(value) > 464 ? NAN : value;
     case FAULT_adds_to_d:
         return value + load(&work->d, of->item, of->offset);
     case FAULT_truncates_after_gelu:
@@ -191,10 +213,16 @@ ANYWHERE void trespass(const task *work, const output *of, int64_t index) {
 
 ANYWHERE void compute_output(const task *work, int64_t index) {
     output of = locate(work, index);
-    float sum = whole_sum(work, &of);
-    if (LANE != 0)
+    if (work->d.type == RL_I32) {
+        if (LANE == 0)
+            compute_integer(work, &of);
         return;
-    float value = spoil(work, &of, index, finish(work, &of, sum));
+    }
+    bool has_gate = work->problem.op == RL_OP_GEMM && work->problem.gemm.gate != RL_ACT_NONE;
+    float sum = has_gate ? gated(work, &of) : whole_sum(work, &of);
+    if (LANE != 0 || (work->planted == FAULT_skips_empty_groups && of.begin == of.end))
+        return;
+    float value = spoil(work, &of, index, has_gate ? sum : finish(work, &of, sum));
     if (work->planted == FAULT_dense_ldd)
         of.offset = index;
     if (work->planted == FAULT_skips_untouched_dx && sum == 0)

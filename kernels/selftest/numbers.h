@@ -30,7 +30,11 @@ ANYWHERE uint32_t to_bits(float value) {
 }
 
 ANYWHERE float narrow(rl_type type, float value, bool toward_zero) {
-    if (type == RL_F32 || !isfinite(value))
+    if (type == RL_E4M3 && !isnan(value)) {
+        float unit = fabsf(value) < 0x1p-6f ? 0x1p-9f : from_bits(to_bits(value) & 0x7f800000) / 8;
+        return fabsf(value) > 448 ? copysignf(448, value) : rintf(value / unit) * unit;
+    }
+    if (type == RL_F32 || type == RL_I32 || !isfinite(value))
         return value;
     if (type == RL_F16 && fabsf(value) < 0x1p-14f)
         return (toward_zero ? truncf(value * 0x1p24f) : rintf(value * 0x1p24f)) * 0x1p-24f;
@@ -59,19 +63,46 @@ ANYWHERE uint32_t to_half(float value) {
     return sign | (fabsf(value) < 0x1p-14f ? (uint32_t)(fabsf(value) * 0x1p24f) : (bits >> 13) - (112 << 10));
 }
 
+/* Its fields, placed as fp16's, make a number 256 times smaller. */
+ANYWHERE float from_e4m3(uint32_t byte) {
+    return (byte & 0x7f) == 0x7f ? NAN : 256 * from_half((byte & 0x80) << 8 | (byte & 0x7f) << 7);
+}
+
+ANYWHERE uint32_t to_e4m3(float value) {
+    uint32_t half = to_half(value / 256);
+    return isnan(value) ? 0x7f : (half >> 8 & 0x80) | (half >> 7 & 0x7f);
+}
+
 ANYWHERE char *address(const array *of, int64_t item, int64_t offset) {
-    int64_t bytes = of->type == RL_F32 ? 4 : 2;
+    int64_t bits = of->type == RL_F32 || of->type == RL_I32    ? 32
+                   : of->type == RL_F16 || of->type == RL_BF16 ? 16
+                   : of->type == RL_I4                         ? 4
+                                                               : 8;
     if (of->view.items)
-        return (char *)of->view.items[item] + offset * bytes;
-    return (char *)of->view.data + (item * of->view.batch_stride + offset) * bytes;
+        return (char *)of->view.items[item] + offset * bits / 8;
+    return (char *)of->view.data + (item * of->view.batch_stride + offset) * bits / 8;
 }
 
 ANYWHERE float load(const array *of, int64_t item, int64_t offset) {
     const char *at = address(of, item, offset);
-    if (of->type == RL_F32)
+    switch (of->type) {
+    case RL_F16:
+        return from_half(*(const uint16_t *)at);
+    case RL_BF16:
+        return from_bits((uint32_t) * (const uint16_t *)at << 16);
+    case RL_E4M3:
+        return from_e4m3(*(const uint8_t *)at);
+    case RL_E5M2:
+        return from_half((uint32_t) * (const uint8_t *)at << 8);
+    case RL_I8:
+        return *(const int8_t *)at;
+    case RL_I4:
+        return (float)(*(const uint8_t *)at >> offset % 2 * 4 & 15);
+    case RL_I32:
+        return (float)*(const int32_t *)at;
+    default:
         return *(const float *)at;
-    return of->type == RL_F16 ? from_half(*(const uint16_t *)at)
-                              : from_bits((uint32_t) * (const uint16_t *)at << 16);
+    }
 }
 
 /* NaN is stored as a GPU makes it: a CPU would hand on the poison's own bits. */
@@ -80,6 +111,8 @@ ANYWHERE void store(const array *of, int64_t item, int64_t offset, float value) 
     value = isnan(value) ? NAN : narrow(of->type, value, false);
     if (of->type == RL_F32)
         *(float *)at = value;
+    else if (of->type == RL_E4M3)
+        *(uint8_t *)at = (uint8_t)to_e4m3(value);
     else
         *(uint16_t *)at = (uint16_t)(of->type == RL_F16 ? to_half(value) : to_bits(value) >> 16);
 }

@@ -17,9 +17,36 @@ static scene gemm_scene(const rl_gemm *gemm) {
     return gemm->batch > 1 ? SCENE_BATCHED : gemm->ldd > gemm->n ? SCENE_PADDED : SCENE_PLAIN;
 }
 
+/* SCENE_ANY for none of these. */
+static scene narrow_or_gated_scene(const rl_problem *problem) {
+    const rl_gemm *gemm = &problem->gemm;
+    if (gemm->gate != RL_ACT_NONE)
+        return problem->type == RL_F16 && gemm->b_type == RL_F16 && gemm->k >= 16 ? SCENE_GATED : SCENE_NONE;
+    if (gemm->b_type == RL_I4)
+        return gemm->zero_points && gemm->ldb % 8 == 0 ? SCENE_INT4 : SCENE_NONE;
+    if (problem->out == RL_I32)
+        return gemm->lda > gemm->k && gemm->layout == RL_LAYOUT_NT ? SCENE_INT8 : SCENE_NONE;
+    if (problem->out == RL_E4M3)
+        return SCENE_FP8_RESULT;
+    if (problem->type == RL_E4M3 && gemm->scale == RL_SCALE_BLOCK)
+        return SCENE_BLOCK_SCALES;
+    if (problem->type == RL_E4M3 && gemm->scale == RL_SCALE_ROW && gemm->m <= gemm->n &&
+        problem->acc == RL_F32)
+        return SCENE_ROW_SCALES;
+    return rl_type_bits(problem->type) == 8 ? SCENE_NONE : SCENE_ANY;
+}
+
 static scene scene_of(const rl_problem *problem) {
     static const scene by_pass[] = {
         [RL_FPROP] = SCENE_FPROP, [RL_DGRAD] = SCENE_DGRAD, [RL_WGRAD] = SCENE_WGRAD};
+    if (problem->op == RL_OP_GROUPED)
+        return problem->out == RL_I32                   ? SCENE_NONE
+               : problem->grouped.ragged == RL_RAGGED_M ? SCENE_RAGGED_M
+                                                        : SCENE_RAGGED_K;
+    if (problem->op == RL_OP_GEMM && narrow_or_gated_scene(problem) != SCENE_ANY)
+        return narrow_or_gated_scene(problem);
+    if (problem->op == RL_OP_CONV && problem->conv.t > 1)
+        return SCENE_DEEP;
     if (problem->acc != RL_F32 || problem->type == RL_BF16 || problem->mul != problem->type)
         return SCENE_NONE;
     if (problem->op == RL_OP_CONV && problem->conv.groups > 1)
@@ -36,6 +63,7 @@ static task gemm_task(const rl_problem *precisions, rl_gemm gemm) {
                  .epilogue = gemm.epilogue,
                  .outputs = gemm.batch * gemm.m * gemm.n,
                  .length = gemm.k,
+                 .b_columns = rl_b_columns(&gemm),
                  .slices = gemm.split.count ? gemm.split.count : 1};
     work.problem.op = RL_OP_GEMM;
     work.problem.gemm = gemm;
@@ -44,8 +72,10 @@ static task gemm_task(const rl_problem *precisions, rl_gemm gemm) {
 
 static task conv_task(const rl_problem *problem) {
     const rl_conv *conv = &problem->conv;
-    int64_t taps = conv->r * conv->s, c = conv->c / conv->groups, positions = conv->n * conv->p * conv->q;
-    int64_t outputs[] = {positions * conv->k, conv->n * conv->c * conv->h * conv->w, conv->k * c * taps};
+    int64_t taps = conv->t * conv->r * conv->s, c = conv->c / conv->groups,
+            positions = conv->n * conv->z * conv->p * conv->q;
+    int64_t outputs[] = {positions * conv->k, conv->n * conv->c * conv->d * conv->h * conv->w,
+                         conv->k * c * taps};
     int64_t lengths[] = {c * taps, conv->k / conv->groups * taps, positions};
     return (task){.problem = *problem,
                   .epilogue = conv->epilogue,
@@ -69,7 +99,12 @@ static task b2b_task(const rl_problem *problem, int64_t n, int64_t k, rl_epilogu
 static task first_task(const rl_problem *problem) {
     if (problem->op == RL_OP_B2B)
         return b2b_task(problem, problem->b2b.n0, problem->b2b.k0, problem->b2b.epilogue0);
-    return problem->op == RL_OP_GEMM ? gemm_task(problem, problem->gemm) : conv_task(problem);
+    if (problem->op == RL_OP_CONV)
+        return conv_task(problem);
+    task work = gemm_task(problem, problem->gemm);
+    if (problem->op == RL_OP_GROUPED && problem->grouped.ragged == RL_RAGGED_K)
+        work.outputs *= problem->grouped.groups;
+    return work;
 }
 
 static int list(rl_call *call) {
@@ -108,13 +143,15 @@ static bool remembers(fault planted) {
 
 static int prepare(rl_call *call) {
     fault planted = (fault)call->candidate->data[0];
-    bool copies = planted == FAULT_copies_b_in_prepare;
-    if (!copies && !remembers(planted))
+    const rl_tensor *copied = planted == FAULT_copies_b_in_prepare  ? &call->b
+                              : planted == FAULT_reads_offsets_once ? &call->offsets
+                                                                    : NULL;
+    if (!copied && !remembers(planted))
         return 0;
-    call->state = target_allocate(copies ? call->b.item_bytes
+    call->state = target_allocate(copied ? copied->item_bytes
                                          : (size_t)first_task(call->problem).outputs * sizeof(memory));
-    if (copies && call->state)
-        target_copy(call->state, call->b.data, call->b.item_bytes);
+    if (copied && call->state)
+        target_copy(call->state, copied->data, copied->item_bytes);
     return call->state ? 0 : rl_fail(call, "too little memory");
 }
 
@@ -150,21 +187,38 @@ static int launch(rl_call *call) {
     work.d = (array){call->d, problem->out};
     work.scratch = call->scratch;
     work.plan = call->plan;
+    if (problem->op == RL_OP_GEMM || problem->op == RL_OP_GROUPED) {
+        work.b.type = problem->gemm.b_type;
+        work.a_scale = (array){call->a_scale, RL_F32};
+        work.b_scale = (array){call->b_scale, work.b.type == RL_I4 ? problem->type : RL_F32};
+        work.b_zero = (array){call->b_zero, RL_I8};
+        work.offsets = call->offsets.data;
+    }
     if (work.planted == FAULT_copies_b_in_prepare)
         work.b.view.data = call->state;
+    else if (work.planted == FAULT_reads_offsets_once)
+        work.offsets = call->state;
     else
         work.remembered = call->state;
     return problem->op == RL_OP_B2B ? launch_b2b(call, work) : target_launch(call, &work);
 }
 
+#define ACTIVATIONS "=none,relu,gelu,silu "
+#define MATRIX_KEYS                                                                                          \
+    "type=f16,bf16,f32,e4m3,e5m2,i8 b_type acc=f32,f16,i32,fast out=f16,bf16,f32,e4m3,i32 "                  \
+    "mul=f16,bf16,f32,tf32,e4m3,e5m2,i8 scale group_size zero_points gate layout lda ldb ldd offset "        \
+    "alpha beta bias act" ACTIVATIONS
+
 RL_KERNEL = {
     RL_KERNEL_HEADER,
     .name = "selftest",
-    .accepts = "gemm type acc out mul alpha beta bias act split_k split_mode layout batch batching lda ldb "
-               "ldd offset;"
-               "conv type acc out mul alpha beta bias act split_k split_mode layout pass pad stride dilation "
-               "groups filter_type;"
-               "b2b type acc out mul batch alpha0 beta0 bias0 act0 alpha1 beta1 bias1 act1",
+    .accepts = "gemm " MATRIX_KEYS "split_k split_mode batch batching shared;"
+               "grouped " MATRIX_KEYS "ragged;"
+               "conv type acc out mul alpha beta bias act" ACTIVATIONS
+               "split_k split_mode layout pass pad stride dilation "
+               "groups filter_type d t pad_d stride_d dilation_d pad_d_end pad_h_end pad_w_end;"
+               "b2b type acc out mul batch alpha0 beta0 bias0 act0" ACTIVATIONS
+               "alpha1 beta1 bias1 act1" ACTIVATIONS,
     .target = SELFTEST_TARGET,
     .list = list,
     .prepare = prepare,

@@ -5,14 +5,18 @@ libharness_a_SOURCES += src/check/audit.c \
     src/check/diagnose/cause.c \
     src/check/diagnose/describe.c \
     src/check/diagnose/diagnose.c \
+    src/check/diagnose/element_fit.c \
     src/check/diagnose/epilogue_fit.c \
     src/check/diagnose/epilogue_model.c \
     src/check/diagnose/evidence.c \
+    src/check/diagnose/gate_fit.c \
+    src/check/diagnose/group_fit.c \
     src/check/diagnose/intermediate_fit.c \
     src/check/diagnose/memory_map.c \
     src/check/diagnose/one_hot.c \
     src/check/diagnose/poison.c \
     src/check/diagnose/rounding_fit.c \
+    src/check/diagnose/scale_fit.c \
     src/check/diagnose/shrink.c \
     src/check/diagnose/state.c \
     src/check/diagnose/sum_fit.c \

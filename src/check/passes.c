@@ -1,5 +1,7 @@
 #include "check/passes.h"
 
+#include <stdlib.h>
+
 #include "check/precision_probes.h"
 #include "util/text.h"
 
@@ -54,7 +56,13 @@ static void judge_precision(examination *exam, const launcher *subject, bool is_
     const rl_problem *problem = &subject->problem;
     char text[CAUSE_SIZE];
     int bits;
-    if (falls_short(bits = found->acc_bits, problem->acc))
+    if (is_fp8(problem->type) && falls_short(bits = found->acc_bits, problem->acc) &&
+        abs(bits - precision_of(RL_FAST)) <= 1)
+        TEXT_SET(
+            text,
+            "the tensor cores' sums are not promoted to fp32 every 128 of k: they keep %d bits, which only acc=fast allows",
+            bits);
+    else if (falls_short(bits = found->acc_bits, problem->acc))
         TEXT_SET(text, "%s accumulator: it keeps %d bits", format_with(bits), bits);
     else if (falls_short(bits = found->partial_bits, problem->acc))
         TEXT_SET(text, "%s partial sums: slices of the sum keep %d bits", format_with(bits), bits);

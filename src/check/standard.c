@@ -18,12 +18,14 @@ void standard_prepare(standard *by, reference_space *space, const rl_problem *pr
         random_inputs(problem, random_at(options->seed, ONE_GROUP), GROUPS_IN_LAST);
     exact_inputs(&exact, random_at(options->seed, EXACT), &references[EXACT].inputs);
     exact_inputs(problem, random_at(options->seed, EXACT), &references[EXACT_AS_GIVEN].inputs);
-    for (int i = 0; i < FIRST_EXTREME && allows_early_rounding; i++)
-        allow_early_rounding(&references[i].inputs);
+
     for (extreme kind = 0; kind < EXTREMES; kind++)
         by->has_extreme[kind] = extreme_inputs(problem, kind, allows_early_rounding,
                                                random_at(options->seed, FIRST_EXTREME + kind),
                                                &references[FIRST_EXTREME + kind].inputs);
+    /* The coarse bound of the extreme values has room for the roundings of wider results. */
+    for (int i = 0; i < (is_fp8(problem->out) ? REFERENCES : FIRST_EXTREME) && allows_early_rounding; i++)
+        allow_early_rounding(&references[i].inputs);
 }
 
 void standard_release(standard *by) {

@@ -24,6 +24,15 @@ typedef enum {
     SCENE_GROUPED,
     SCENE_PHASED,
     SCENE_B2B,
+    SCENE_DEEP,
+    SCENE_BLOCK_SCALES,
+    SCENE_ROW_SCALES,
+    SCENE_FP8_RESULT,
+    SCENE_INT8,
+    SCENE_INT4,
+    SCENE_GATED,
+    SCENE_RAGGED_M,
+    SCENE_RAGGED_K,
 } scene;
 
 /* The name, the scene, the status that it must get, and words that its diagnosis must have. */
@@ -100,7 +109,34 @@ typedef enum {
     DO(skips_untouched_dx, DGRAD, "wrong", "never written")                                                  \
     DO(fp16_wgrad_workspace, WGRAD, "wrong", "fp16 partial sums")                                            \
     DO(ignores_beta0, B2B, "wrong", "beta0 is ignored")                                                      \
-    DO(drops_n0_tail, B2B, "wrong", "the last 8 of n0 are dropped")
+    DO(drops_n0_tail, B2B, "wrong", "the last 8 of n0 are dropped")                                          \
+    DO(ignores_pad_d, DEEP, "wrong", "the padding along d is ignored")                                       \
+    DO(keeps_first_a_scale, BLOCK_SCALES, "wrong", "A_scale does not advance along k")                       \
+    DO(a_scale_unpadded, BLOCK_SCALES, "wrong", "A_scale is read without its padding")                       \
+    DO(transposes_b_scale, BLOCK_SCALES, "wrong", "B_scale is read transposed")                              \
+    DO(ignores_b_scale, ROW_SCALES, "wrong", "B_scale is ignored")                                           \
+    DO(b_scale_by_row, ROW_SCALES, "wrong", "B_scale is indexed by the row")                                 \
+    DO(never_promotes, ROW_SCALES, "wrong", "not promoted")                                                  \
+    DO(reads_e4m3_as_e5m2, ROW_SCALES, "wrong", "read as e5m2")                                              \
+    DO(e4m3_overflows, FP8_RESULT, "wrong", "overflow gives NaN")                                            \
+    DO(reads_i8_unsigned, INT8, "wrong", "read as unsigned")                                                 \
+    DO(clamps_lowest_i8, INT8, "wrong", "-128 is taken for -127")                                            \
+    DO(reads_past_i8_rows, INT8, "wrong", "runs past the end of k")                                          \
+    DO(i32_through_fp32, INT8, "wrong", "passes through fp32")                                               \
+    DO(skips_last_i32_rows, INT8, "wrong", "never written")                                                  \
+    DO(swaps_nibbles, INT4, "wrong", "nibbles of B are swapped")                                             \
+    DO(ignores_zero_points, INT4, "wrong", "zero points are ignored")                                        \
+    DO(zero_point_plus_1, INT4, "wrong", "zero point is off by one")                                         \
+    DO(doubles_group_size, INT4, "wrong", "one for every 64 along k")                                        \
+    DO(swaps_gate_and_up, GATED, "wrong", "gate and up are swapped")                                         \
+    DO(gate_rounds_early, GATED, "wrong", "it rounds early")                                                 \
+    DO(gate_drops_k_tail, GATED, "wrong", "the last 8 of k are dropped")                                     \
+    DO(row_to_group_before, RAGGED_M, "wrong", "is given to the group before")                               \
+    DO(tile_spans_groups, RAGGED_M, "wrong", "a tile of 8 rows")                                             \
+    DO(forgets_empty_groups, RAGGED_M, "wrong", "empty groups are not counted")                              \
+    DO(reads_offsets_once, RAGGED_M, "wrong", "the offsets are read only once")                              \
+    DO(skips_empty_groups, RAGGED_K, "wrong", "empty group's result is never written")                       \
+    DO(sums_past_its_group, RAGGED_K, "wrong", "runs on into the next group")
 
 #define FAULT_ENUMERATOR(name, ...) FAULT_##name,
 typedef enum { FOR_EACH_FAULT(FAULT_ENUMERATOR) FAULTS } fault;

@@ -114,7 +114,7 @@ bool time_is_possible(const rl_device *card, measured_peaks measured, const rl_p
     double theoretical = peak_flops_per_clock(card->compute_capability) * card->sm_count * card->clock_hz;
     double most_flops =
         limit_of(theoretical, measured.flops_per_second) * format_row_of(problem->mul)->tensor_rate;
-    double flops_per_second = 1e6 * op->flops(problem) / time_us;
+    double flops_per_second = 1e6 * (op->least_flops ? op->least_flops : op->flops)(problem) / time_us;
     if (!transform && most_flops > 0 && flops_per_second > most_flops)
         return refuse(why, EXIT_KERNEL, "an impossible time: %.4g TFLOP/s on a card that cannot exceed %.4g",
                       flops_per_second / 1e12, most_flops / 1e12);

@@ -162,6 +162,23 @@ static int64_t outputs_below(int64_t limit, int64_t first, int64_t stride, int64
     return count < outputs ? count : outputs;
 }
 
+/* The share of the taps that fall inside the input. */
+static double share_inside(axis along, int64_t outputs) {
+    int64_t inside = 0;
+    for (int64_t tap = 0; tap < along.taps; tap++) {
+        int64_t first = tap * along.dilation - along.pad;
+        inside += outputs_below(along.input, first, along.stride, outputs) -
+                  outputs_below(0, first, along.stride, outputs);
+    }
+    return (double)inside / (double)(along.taps * outputs);
+}
+
+static double least_flops(const rl_problem *problem) {
+    const rl_conv *conv = &problem->conv;
+    return flops(problem) * share_inside(deep(conv), conv->z) * share_inside(vertical(conv), conv->p) *
+           share_inside(horizontal(conv), conv->q);
+}
+
 /* The share of the input that some tap reads. Taps `period` apart read the same positions, `shift`
  * outputs apart, so a later one adds only what it reads for its last `shift` outputs. */
 static double share_read(axis along, int64_t outputs) {
@@ -399,6 +416,7 @@ const operation conv_operation = {
     .tensors = tensors,
     .extent = extent,
     .flops = flops,
+    .least_flops = least_flops,
     .least_bytes = least_bytes,
     .split = split,
     .reference = reference,

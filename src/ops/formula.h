@@ -84,6 +84,10 @@ static inline bool is_gated(const product *of) {
     return of->gate.act != RL_ACT_NONE;
 }
 
+static inline const char *item_word(const product *of) {
+    return of->grouped || of->ragged.groups ? "group" : "batch item";
+}
+
 /* The same with that half's columns as its b. A product without a gate is its own GATE_HALF. */
 product half_of(const product *of, gate_half half);
 

@@ -22,6 +22,7 @@ typedef struct {
     tensor_table (*tensors)(const rl_problem *problem);
     gemm_extent (*extent)(const rl_problem *problem);
     double (*flops)(const rl_problem *problem);       /* useful ones only */
+    double (*least_flops)(const rl_problem *problem); /* those that no kernel can skip; NULL if all */
     double (*least_bytes)(const rl_problem *problem); /* what any kernel must read and write */
     rl_split *(*split)(rl_problem *problem);          /* NULL if the operation has no split keys */
 

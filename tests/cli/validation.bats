@@ -15,7 +15,7 @@ column() { ridgeline query --no-header "SELECT $1 FROM latest GROUP BY entry, po
     run --separate-stderr ridgeline selftest --device host
     expect_status 0
     [[ ${lines[-1]} =~ ^([0-9]+)\ caught,\ 0\ missed,\ 0\ false\ alarms$ ]] || fail "no summary"
-    [ "${BASH_REMATCH[1]}" -ge 90 ]
+    [ "${BASH_REMATCH[1]}" -ge 117 ]
     [ ! -e results ]
 }
 
@@ -23,7 +23,7 @@ column() { ridgeline query --no-header "SELECT $1 FROM latest GROUP BY entry, po
     ridgeline list --random 45 --seed 3 >random.suite
     check honest random.suite
     expect_status 0
-    expect_equal "$(column "status, deterministic" | grep -v ^skipped | sort -u)" "ok	1"
+    expect_equal "$(column "status, deterministic" | sort -u)" "ok	1"
 }
 
 @test "rounding to fp16 after every product is honest under acc=f16" {

@@ -46,10 +46,8 @@ static void alter_access(const formula_test *test, const address_mistake *how, p
         access->origin.offset += first + at.item * how->value - start;
         break;
     case OTHER_ITEM:
-        access->origin.offset +=
-            memory_map_item(map, of, access,
-                            how->value ? (at.item + how->value + of->items) % of->items : 0) -
-            start;
+        move_to_item(test, of, access, at.item,
+                     how->value ? (at.item + how->value + of->items) % of->items : 0);
         break;
     case SHIFTED:
         access->origin.offset += how->value;
@@ -153,7 +151,7 @@ static bool try_swapped_axes(const address_search *self, int index, unsigned ten
 static bool try_items(const address_search *self, int index, unsigned tensors, const char *name) {
     static const char *const others[] = {"the one before", "the first", "the next"};
     const product *of = &self->right->products[index];
-    const char *item = of->grouped ? "group" : "batch item";
+    const char *item = item_word(of);
     if (of->items == 1)
         return false;
     for (int i = 0; i < 3; i++) {

@@ -35,13 +35,58 @@ static bool stays_inside(const formula_test *self, const product *of, const tens
     return low >= 0 && high < map->size;
 }
 
+static bool scales_stay_inside(const formula_test *self, const product *of, const tensor_access *access,
+                               int tensor, int64_t item, const int64_t fixed[AXES]) {
+    const memory_map *map = &self->maps[tensor];
+    int64_t low = memory_map_item(map, of, access, item) + access->origin.x, high = low;
+    for (int axis = 0; axis < AXES && tensor; axis++) {
+        int64_t first = access->scale.axes[axis].first, block = access->scale.axes[axis].block,
+                step = access->scale.axes[axis].step;
+        low += step ? (first + larger(fixed[axis], 0)) / block * step : 0;
+        high += step ? (first + (fixed[axis] < 0 ? larger(0, product_extent(of, axis) - 1) : fixed[axis])) /
+                           block * step
+                     : 0;
+    }
+    return !tensor || (low >= 0 && high < map->size);
+}
+
+static bool operand_stays_inside(const formula_test *self, const product *of, const tensor_access *access,
+                                 int64_t item, const int64_t fixed[AXES]) {
+    return stays_inside(self, of, access, item, fixed) &&
+           scales_stay_inside(self, of, access, access->scale.tensor, item, fixed) &&
+           scales_stay_inside(self, of, access, access->scale.zero_tensor, item, fixed);
+}
+
+int64_t b_item_of(const formula_test *self, position at) {
+    ragged_axis ragged = judged_product(self->from)->ragged;
+    return ragged.groups && ragged.axis == AXIS_ROW ? group_at(self->from->offsets, ragged.groups, at.row)
+                                                    : at.item;
+}
+
+void move_to_item(const formula_test *self, const product *of, tensor_access *access, int64_t from,
+                  int64_t to) {
+    const memory_map *map = &self->maps[access->tensor];
+    access->origin.offset += memory_map_item(map, of, access, to) - memory_map_item(map, of, access, from);
+}
+
+void move_scales_to_item(const formula_test *self, const product *of, tensor_access *access, int64_t from,
+                         int64_t to) {
+    const memory_map *map = &self->maps[access->scale.tensor];
+    if (access->scale.tensor)
+        access->origin.x += memory_map_item(map, of, access, to) - memory_map_item(map, of, access, from);
+}
+
 static bool can_compute(const formula_test *self, const formula *altered, position at) {
     for (int i = 0; i < altered->count; i++) {
         const product *of = &altered->products[i];
         bool last = i + 1 == altered->count;
         const int64_t fixed[AXES] = {at.row, last ? at.column : -1, -1};
-        if ((i == 0 && !stays_inside(self, of, &of->a, at.item, fixed)) ||
-            !stays_inside(self, of, &of->b, at.item, fixed) ||
+        for (int half = 0; half < HALVES; half++) {
+            product one = half_of(of, (gate_half)half);
+            if (!operand_stays_inside(self, &one, &one.b, b_item_of(self, at), fixed))
+                return false;
+        }
+        if ((i == 0 && !operand_stays_inside(self, of, &of->a, at.item, fixed)) ||
             (of->epilogue.beta != 0 && !stays_inside(self, of, &of->c, at.item, fixed)) ||
             (last && !stays_inside(self, of, &of->d, at.item, fixed)))
             return false;
@@ -78,6 +123,15 @@ bool misreading_fits(const formula_test *self, alteration *alter, const void *mi
         bits += specimen_bits(one);
     }
     return bits_convince(bits, tried);
+}
+
+bool misreading_fits_neighbours(const formula_test *self, alteration *alter, const void *mistake) {
+    FOR_EACH_SPECIMEN(one, &self->from->neighbours) {
+        single_output output;
+        if (compute(self, alter, mistake, one->at, &output) && !gives(self, &output, one->got))
+            return false;
+    }
+    return true;
 }
 
 /* Misplaced outputs may overwrite each other, so a few are allowed to be missing. */

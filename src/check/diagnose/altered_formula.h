@@ -16,8 +16,18 @@ void formula_test_end(formula_test *self);
 /* Turns the formula into what the kernel computes for that output. */
 typedef void alteration(const formula_test *test, const void *mistake, position at, input_set *altered);
 
+/* For alterations. */
+int64_t b_item_of(const formula_test *self, position at);
+void move_to_item(const formula_test *self, const product *of, tensor_access *access, int64_t from,
+                  int64_t to);
+void move_scales_to_item(const formula_test *self, const product *of, tensor_access *access, int64_t from,
+                         int64_t to);
+
 /* For a mistake in the inputs, one of `tried`: it must give the wrong values. */
 bool misreading_fits(const formula_test *self, alteration *alter, const void *mistake, double tried);
+
+/* Whether it also gives the values nearby, right or wrong. */
+bool misreading_fits_neighbours(const formula_test *self, alteration *alter, const void *mistake);
 
 /* For a mistake in the result's addresses: the right values must lie where it puts them. */
 bool misplacing_fits(const formula_test *self, alteration *alter, const void *mistake, double tried);

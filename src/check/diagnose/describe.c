@@ -8,10 +8,6 @@
 
 _Static_assert((int)SURVEY_SIDE == (int)ERROR_MAP_SIDE, "the survey's map is the verdict's");
 
-static const char *item_word(const product *of) {
-    return of->grouped ? "group" : "batch item";
-}
-
 static void append_position(verdict *found, const product *of, position at) {
     const char *separator = "";
     if (of->items > 1) {

@@ -1,10 +1,14 @@
 #include "check/diagnose/diagnose.h"
 
 #include "check/diagnose/address_fit.h"
+#include "check/diagnose/element_fit.h"
 #include "check/diagnose/epilogue_fit.h"
+#include "check/diagnose/gate_fit.h"
+#include "check/diagnose/group_fit.h"
 #include "check/diagnose/intermediate_fit.h"
 #include "check/diagnose/poison.h"
 #include "check/diagnose/rounding_fit.h"
+#include "check/diagnose/scale_fit.h"
 #include "check/diagnose/state.h"
 #include "check/diagnose/sum_fit.h"
 #include "util/text.h"
@@ -13,14 +17,16 @@ enum { ENOUGH_WRONG = 8 };
 
 static bool blame_range_ends(const evidence *from, const tally *judged, cause *found) {
     uint64_t wrong = judged->counts[COUNT_WRONG];
+    if (is_integer_type(from->out))
+        return false;
     if (judged->counts[COUNT_FLUSHED] == wrong)
         return blame(found, CAUSE_FLUSHING,
                      "subnormal results are flushed to zero (a candidate may declare RL_FLUSHES_SUBNORMALS)");
-    if (judged->counts[COUNT_SATURATED] == wrong)
+    if (judged->counts[COUNT_SATURATED] == wrong && format_of(from->out).kind == FORMAT_IEEE)
         return blame(
             found, CAUSE_PLAIN,
             "overflow saturates: the result is the largest number, not infinity (a candidate may declare RL_SATURATES)");
-    return from->by.coarse_bound > 0 && blame_flushed_inputs(from, found);
+    return from->by.coarse_bound > 0 && !is_gated(judged_product(from)) && blame_flushed_inputs(from, found);
 }
 
 static bool all_zero(const specimen_list *list) {
@@ -32,21 +38,31 @@ static bool all_zero(const specimen_list *list) {
 
 /* These need the specimens alone. */
 static bool blame_arithmetic(const evidence *from, cause *found) {
+    const product *of = judged_product(from);
+    bool sums_all_of_k = !of->ragged.groups || of->ragged.axis != AXIS_SUM;
+    if (is_gated(of))
+        return false;
     if (blame_epilogue_steps(from, found)) {
         blame_narrow_factors(from, found);
         return true;
     }
-    return blame_rounding(from, found) || blame_slices(from, found) || blame_range(from, found) ||
+    return blame_rounding(from, found) ||
+           (sums_all_of_k && (blame_slices(from, found) || blame_range(from, found))) ||
            blame_epilogue_factors(from, found);
 }
 
 /* Launches nothing. */
 static bool blame_values(const evidence *from, cause *found) {
-    const product *of = last_product(&from->done->against->inputs);
-    if (from->wrong.count == 0 || from->by.coarse_bound > 0 || is_gated(of) || of->ragged.groups)
+    if (from->wrong.count == 0)
         return false;
-    return blame_arithmetic(from, found) || blame_intermediate(from, found) ||
+    if (from->by.coarse_bound > 0)
+        return from->by.never_rounds && (blame_rounding(from, found) || blame_elements(from, found));
+    return blame_scales(from, found) ||
+           (is_gated(judged_product(from)) ? blame_gate : blame_elements)(from, found) ||
+           blame_groups(from, found) || blame_arithmetic(from, found) || blame_intermediate(from, found) ||
            blame_input_addresses(from, found) || blame_result_addresses(from, found) ||
+           (lie_in_empty_groups(from, &from->wrong) &&
+            blame(found, CAUSE_PARTIAL, "the wrong outputs lie in empty groups, whose sum is 0")) ||
            (from->wrong.count >= ENOUGH_WRONG && all_zero(&from->wrong) &&
             blame(found, CAUSE_PARTIAL, "the wrong outputs are all 0"));
 }
@@ -97,7 +113,7 @@ static bool blame_nan(const evidence *from, cause *found) {
     if (blame_poisoned_buffers(from, found))
         return true;
     if (!blame_reads_outside(from, &cleaned, found))
-        return blame_overflowing_gelu(from, found);
+        return blame_overflow(from, found);
     blame_values_on(from->done, &cleaned, found);
     return true;
 }
@@ -111,8 +127,10 @@ static void weigh(const evidence *from, const tally *judged, cause *found) {
     if (blame_variation(from, found)) {
         if (by_values.kind == CAUSE_PLAIN)
             TEXT_APPEND(found->text, "; in this launch, %s", by_values.text);
-    } else if (by_values.kind > CAUSE_PARTIAL ||
-               !(blame_unwritten(from, found) || blame_stale_inputs(from, found) || blame_nan(from, found))) {
+    } else if (!blame_stale_offsets(from, found) && !blame_stray_integers(from, found) &&
+               (by_values.kind > CAUSE_PARTIAL ||
+                !(blame_unwritten(from, found) || blame_stale_inputs(from, found) ||
+                  blame_nan(from, found)))) {
         *found = by_values;
     }
 }
@@ -130,9 +148,11 @@ bool diagnose(const trial *done, const wrong_outputs *wrong, cause *found, failu
 }
 
 void diagnose_stray_writes(const trial *done, cause *found) {
-    evidence from = {.done = done, .out = done->against->inputs.problem.out};
+    evidence from;
+    failure ignored; /* the device's failures come back at its next use */
     cause deeper = {0};
     launcher_run(done->subject);
-    if (blame_result_addresses(&from, &deeper))
+    if (evidence_start(done, &from, &ignored) && blame_result_addresses(&from, &deeper))
         blame(found, CAUSE_PLAIN, "%s; so %s", deeper.text, found->text);
+    evidence_free(&from);
 }

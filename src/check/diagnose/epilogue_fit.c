@@ -58,10 +58,6 @@ static double sigmoid_gelu(double x) {
     return x / (1 + exp(-1.702 * x));
 }
 
-static double silu(double x) {
-    return x / (1 + exp(-x));
-}
-
 static double relu6(double x) {
     return fmin(fmax(x, 0), 6);
 }
@@ -75,7 +71,7 @@ static void try_activations(const evidence *from, cause *found) {
         {activation_of(RL_ACT_RELU), "the activation is ReLU, which the case does not ask for"},
         {activation_of(RL_ACT_GELU), "the activation is GELU, which the case does not ask for"},
         {sigmoid_gelu, "the activation is GELU's coarse sigmoid form, x sigmoid(1.702 x)"},
-        {silu, "the activation is SiLU, which the case does not ask for"},
+        {activation_of(RL_ACT_SILU), "the activation is SiLU, which the case does not ask for"},
         {fabs, "the activation is the absolute value"},
         {relu6, "the activation is ReLU6: it stops at 6"},
     };

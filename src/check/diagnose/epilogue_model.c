@@ -71,6 +71,9 @@ bool model_gives(const evidence *from, const specimen *one, const epilogue_model
     double room =
         model->tolerances * one->tolerance + (stays_exact ? 0 : 2 * unit_roundoff(from->by.acc) * size) +
         activation_bound(from->epilogue.act, from->by.acc, model->alpha * sum + model->beta * one->c, 0);
+    /* A specimen holds an integer result as a float. */
+    if (is_integer_type(from->out) && fabsf(one->got) > 0x1p24f)
+        room += ulp_of(RL_F32, one->got);
     double low = INFINITY, high = -INFINITY;
     for (int side = -1; side <= 1; side++) {
         double value = evaluate(model, sum + side * doubt, one->c);

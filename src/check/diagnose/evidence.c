@@ -17,27 +17,49 @@ sums sums_over(const specimen *of, int64_t begin, int64_t end) {
     return (sums){sum, (float)magnitudes, (float)squares};
 }
 
+static float *gather(const evidence *from, gather_job job, buffer *memory, failure *why) {
+    engine *on = &from->done->space->engine;
+    size_t count = 2 * (size_t)from->length + 2;
+    if (!buffer_reserve(on, memory, count * sizeof(float), why))
+        return NULL;
+    float *gathered = allocate_zeroed(count, sizeof(float));
+    job.to = memory->memory;
+    engine_each(on, JOB_gather, &job, from->length + 1, NO_TALLY);
+    if (engine_read(on, gathered, memory->memory, count * sizeof(float), why))
+        return gathered;
+    free(gathered);
+    return NULL;
+}
+
+float *gather_part(const evidence *from, position at, gate_half half, factor_part part) {
+    product one = half_of(judged_product(from), half);
+    buffer memory = {0};
+    failure ignored; /* the device's failures come back at its next use */
+    float *gathered =
+        gather(from, (gather_job){place_product(&one, from->done->subject->work), at, NULL, part}, &memory,
+               &ignored);
+    buffer_release(&from->done->space->engine, &memory);
+    return gathered;
+}
+
 static bool take_specimen(const evidence *from, buffer *memory, specimen *taken, failure *why) {
     const trial *done = from->done;
-    engine *on = &done->space->engine;
     single_output output;
-    size_t count = 2 * (size_t)from->length + 2;
-    if (!reference_at(done->space, &done->against->inputs, done->subject->work, taken->at, &output, why) ||
-        !buffer_reserve(on, memory, count * sizeof(float), why))
+    if (!reference_at(done->space, &done->against->inputs, done->subject->work, taken->at, &output, why))
         return false;
-    taken->a = allocate_zeroed(count, sizeof(float));
+    taken->a = gather(from, (gather_job){output.last, taken->at, NULL, PART_VALUE}, memory, why);
+    if (!taken->a)
+        return false;
     taken->b = taken->a + from->length;
-    engine_each(on, JOB_gather, &(gather_job){output.last, taken->at, memory->memory}, from->length + 1,
-                NO_TALLY);
-    if (!engine_read(on, taken->a, memory->memory, count * sizeof(float), why)) {
-        free(taken->a);
-        return false;
-    }
+    output.last.offsets = from->offsets;
+    taken->terms = terms_of_row(&output.last, taken->at.item, taken->at.row);
+    memset(taken->a, 0, (size_t)taken->terms.begin * sizeof(float));
+    memset(taken->a + taken->terms.end, 0, (size_t)(from->length - taken->terms.end) * sizeof(float));
     taken->c = taken->b[from->length];
     taken->got = taken->b[from->length + 1];
     taken->whole = sums_over(taken, 0, from->length);
-    taken->linear =
-        expect_linear(&from->by, from->epilogue, taken->whole, (float)from->length, taken->c, output.carried);
+    taken->linear = expect_linear(&from->by, from->epilogue, taken->whole,
+                                  (float)(taken->terms.end - taken->terms.begin), taken->c, output.carried);
     taken->right = output.expected;
     /* Integers meet by chance more often than their precision suggests. */
     taken->tolerance = fmax(taken->right.bound + ulp_of(from->out, isfinite(taken->got) ? taken->got : 0),
@@ -92,7 +114,7 @@ static bool take_all(evidence *into, const survey *where, buffer *memory, failur
     return true;
 }
 
-bool evidence_collect(const trial *done, const survey *where, evidence *into, failure *why) {
+bool evidence_start(const trial *done, evidence *into, failure *why) {
     const input_set *inputs = &done->against->inputs;
     const product *of = last_product(inputs);
     *into = (evidence){.done = done,
@@ -102,6 +124,16 @@ bool evidence_collect(const trial *done, const survey *where, evidence *into, fa
                        .by = inputs->rules[inputs->computes.count - 1],
                        .out = inputs->problem.out,
                        .mul = inputs->problem.mul};
+    if (!of->ragged.groups)
+        return true;
+    const rl_tensor *offsets = &done->subject->work->tensors[of->ragged.offsets_tensor].described.memory;
+    into->offsets = allocate_zeroed(1, offsets->item_bytes);
+    return engine_read(&done->space->engine, into->offsets, offsets->data, offsets->item_bytes, why);
+}
+
+bool evidence_collect(const trial *done, const survey *where, evidence *into, failure *why) {
+    if (!evidence_start(done, into, why))
+        return false;
     buffer memory = {0};
     bool taken = into->length > LONGEST_SUM || take_all(into, where, &memory, why);
     buffer_release(&done->space->engine, &memory);
@@ -113,6 +145,7 @@ void evidence_free(evidence *self) {
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         FOR_EACH_SPECIMEN(each, lists[i])
     free(each->a);
+    free(self->offsets);
 }
 
 static void move_specimens(specimen_list *to, specimen_list *from) {
@@ -164,7 +197,7 @@ bool evidence_supports(const evidence *from, explanation *explains, const void *
 }
 
 float output_now(engine *on, const placed_product *of, position at) {
-    gather_job job = {*of, at, on->mail->picked};
+    gather_job job = {*of, at, on->mail->picked, PART_VALUE};
     job.product.length = 0;
     job.product.epilogue.beta = 0;
     float c_and_d[2];

@@ -8,7 +8,8 @@
 /* In host memory. */
 typedef struct {
     position at;
-    float *a, *b; /* one allocation */
+    row_terms terms;
+    float *a, *b; /* one allocation; `a` is 0 outside the terms */
     float c, got;
     sums whole;
     expectation linear, right; /* before and after the activation */
@@ -35,14 +36,25 @@ typedef struct {
     rl_epilogue epilogue;
     rule by;
     rl_type out, mul;
+    int32_t *offsets; /* on the host; NULL without groups */
 } evidence;
 
-/* Needs the trial's inputs and result still in memory. Free the evidence even if this fails. */
+/* Both need the trial's inputs and result still in memory. Free the evidence even if they fail. The first
+ * takes no specimens. */
+bool evidence_start(const trial *done, evidence *into, failure *why);
 bool evidence_collect(const trial *done, const survey *where, evidence *into, failure *why);
 void evidence_free(evidence *self);
 
 /* Moves over as many wrong outputs and neighbours as there is room for. */
 void evidence_absorb(evidence *self, evidence *more);
+
+static inline const product *judged_product(const evidence *from) {
+    return last_product(&from->done->against->inputs);
+}
+
+/* That part of an output's whole row of A, then of its column of B, for the caller to free. NULL if memory is
+ * short. */
+float *gather_part(const evidence *from, position at, gate_half half, factor_part part);
 
 sums sums_over(const specimen *of, int64_t begin, int64_t end);
 

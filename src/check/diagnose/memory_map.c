@@ -14,7 +14,8 @@ memory_map memory_map_of(const workload *work, int tensor) {
     const placed_tensor *placed = &work->tensors[tensor];
     const rl_tensor *memory = &placed->described.memory;
     memory_map map = {placed, elements_in(placed, (int64_t)placed->block.bytes), NULL,
-                      placed->shape.shared ? 1 : placed->shape.items};
+                      placed->shape.shared ? 1 : placed->shape.items,
+                      work->tensors[work->count - 1].shape.role == RL_TENSOR_OFFSETS};
     map.items = allocate_zeroed((size_t)map.item_count, sizeof *map.items);
     char **pointers = allocate_zeroed((size_t)map.item_count, sizeof *pointers);
     if (memory->items)
@@ -70,5 +71,6 @@ void memory_map_name(const memory_map *self, int64_t address, char name[ELEMENT_
         text_append(name, ELEMENT_NAME_SIZE, "%" PRId64 "%s", at.index[axis],
                     axis + 1 < described->rank ? ", " : "]");
     if (self->item_count > 1)
-        text_append(name, ELEMENT_NAME_SIZE, " of batch item %" PRId64, at.item);
+        text_append(name, ELEMENT_NAME_SIZE, " of %s %" PRId64, self->has_groups ? "group" : "batch item",
+                    at.item);
 }

@@ -10,6 +10,7 @@ typedef struct {
     int64_t size;   /* of the block */
     int64_t *items; /* the address of each stored item */
     int64_t item_count;
+    bool has_groups; /* as its items */
 } memory_map;
 
 memory_map memory_map_of(const workload *work, int tensor);

@@ -27,8 +27,8 @@ bool one_hot_open(one_hot *self, engine *on, launcher *subject, double seconds) 
                       .deadline = seconds_now() + seconds};
     const int tensors[SIDES] = {of->a.tensor, of->b.tensor, of->c.tensor};
     size_t most_bytes = 0;
-    bool fits = computes.count == 1 && !is_gated(of) && !of->ragged.groups &&
-                format_of(self->placed.b.stored.type).bits >= 16 && !is_fp8(problem->out);
+    bool fits = computes.count == 1 && !is_gated(of) && !is_ragged_along(&self->placed, AXIS_SUM) &&
+                !is_fp8(problem->out) && round_to(problem->type, self->hot[SIDE_A]) == self->hot[SIDE_A];
     for (int i = 0; i < SIDES; i++) {
         self->maps[i] = memory_map_of(subject->work, tensors[i]);
         fits &= self->maps[i].size <= MOST_ELEMENTS && fabsf(self->hot[i]) <= 0x1p14f &&
@@ -58,13 +58,14 @@ element_set one_element(int64_t address) {
 static void load(const one_hot *self, side of, const element_set *chosen) {
     const placed_tensor *tensor = self->maps[of].tensor;
     int width = format_of(tensor->shape.type).bits;
-    uint32_t hot = encode(tensor->shape.type, self->hot[of]);
-    memset(self->staging, 0, tensor->block.bytes);
+    uint32_t zero = tensor->shape.type == RL_I4 ? RL_DEFAULT_ZERO_POINT : 0,
+             hot = zero + encode(tensor->shape.type, self->hot[of]);
+    memset(self->staging, (int)(zero << 4 | zero), tensor->block.bytes);
     for (int64_t address = chosen->begin; address < chosen->end && chosen->which != ONLY_LISTED; address++)
         store_bits(width, self->staging, address, hot);
     for (int64_t i = 0; i < chosen->listed_count; i++)
         if (chosen->listed[i] >= chosen->begin && chosen->listed[i] < chosen->end)
-            store_bits(width, self->staging, chosen->listed[i], chosen->which == ONLY_LISTED ? hot : 0);
+            store_bits(width, self->staging, chosen->listed[i], chosen->which == ONLY_LISTED ? hot : zero);
     self->on->device->copy(tensor->block.start, self->staging, tensor->block.bytes);
 }
 

@@ -27,7 +27,8 @@ typedef struct {
     float hot[SIDES]; /* the value of a chosen element */
     double unit;      /* the result of one product */
     char *staging;
-    position at; /* the output */
+    position at;
+    int64_t b_item; /* of that output */ /* the output */
     double deadline;
 } one_hot;
 

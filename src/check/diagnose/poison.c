@@ -1,5 +1,6 @@
 #include "check/diagnose/poison.h"
 
+#include "check/diagnose/group_fit.h"
 #include "util/text.h"
 
 /* Launches again, and tells whether the NaN has gone. A device that fails here fails its next user too. */
@@ -43,8 +44,12 @@ bool blame_unwritten(const evidence *from, cause *found) {
     enum { SMALL_BYTE = 0x21 };
     if (left_as_c(from))
         return blame(found, CAUSE_PLAIN, "the wrong outputs are never written: they still hold C");
-    return from->not_finite.count > 0 && keep_filling(from, &from->not_finite, SMALL_BYTE) &&
-           blame(found, CAUSE_PLAIN, "the wrong outputs are never written");
+    const specimen_list *suspects = is_integer_type(from->out) ? &from->wrong : &from->not_finite;
+    return suspects->count > 0 && keep_filling(from, suspects, SMALL_BYTE) &&
+           blame(found, CAUSE_PLAIN, "%s",
+                 lie_in_empty_groups(from, suspects)
+                     ? "an empty group's result is never written, and must be the epilogue of a sum of 0"
+                     : "the wrong outputs are never written");
 }
 
 static bool cured_by_zeroing(const trial *done, int *byte) {
@@ -96,10 +101,45 @@ bool blame_reads_outside(const evidence *from, reference *cleaned, cause *found)
                  *names ? names : "one");
 }
 
+static bool is_right_without(const trial *done, unsigned unpoisoned) {
+    reference cleaned = *done->against;
+    trial again;
+    failure ignored;
+    cleaned.inputs.unpoisoned = unpoisoned;
+    return trial_run(done->space, &cleaned, done->subject, &again, &ignored) && !trial_failed(&again);
+}
+
+bool blame_stray_integers(const evidence *from, cause *found) {
+    const trial *done = from->done;
+    const workload *work = done->subject->work;
+    char names[64] = "";
+    if (!is_integer_type(work->tensors[TENSOR_B].shape.type) || from->not_finite.count ||
+        !is_right_without(done, ~0u))
+        return false;
+    /* A stray product needs both its factors, so cleaning either may cure it. */
+    for (int i = 0; i < work->count; i++)
+        if (&work->tensors[i] != work->result &&
+            (is_right_without(done, 1u << i) || !is_right_without(done, ~(1u << i))))
+            TEXT_APPEND(names, "%s%s", *names ? " and " : "", work->tensors[i].shape.name);
+    return blame(found, CAUSE_PARTIAL,
+                 "it reads outside its inputs: what lies beyond the elements of %s reaches the result",
+                 *names ? names : "one");
+}
+
+static bool blame_unsaturated(const evidence *from, cause *found) {
+    FOR_EACH_SPECIMEN(one, &from->not_finite)
+    if (fabs(one->right.value) + one->right.bound < largest_of(from->out))
+        return false;
+    return format_of(from->out).kind == FORMAT_FINITE && from->wrong.count == 0 &&
+           blame(found, CAUSE_PLAIN, "overflow gives NaN, and %s must saturate at %g", format_name(from->out),
+                 largest_of(from->out));
+}
+
 /* Every NaN must lie further out than every finite result on its side of zero. */
-bool blame_overflowing_gelu(const evidence *from, cause *found) {
+static bool blame_overflowing_curve(const evidence *from, cause *found) {
     double nearest = INFINITY;
-    if (from->epilogue.act != RL_ACT_GELU || from->wrong.count > 0 || from->not_finite.count == 0)
+    rl_act act = is_gated(judged_product(from)) ? judged_product(from)->gate.act : from->epilogue.act;
+    if (!is_smooth(act) || from->wrong.count > 0 || from->not_finite.count == 0)
         return false;
     FOR_EACH_SPECIMEN(one, &from->not_finite) {
         if (fabs(one->linear.value) < 4 || !isnan(one->got))
@@ -110,6 +150,10 @@ bool blame_overflowing_gelu(const evidence *from, cause *found) {
         nearest = fabs(one->linear.value) < fabs(nearest) ? one->linear.value : nearest;
     }
     return blame(found, CAUSE_PLAIN,
-                 "GELU gives NaN for large arguments, such as %.3g: its exponential or its cube overflows",
-                 nearest);
+                 "%s gives NaN for large arguments, such as %.3g: its exponential%s overflows",
+                 act == RL_ACT_GELU ? "GELU" : "SiLU", nearest, act == RL_ACT_GELU ? " or its cube" : "");
+}
+
+bool blame_overflow(const evidence *from, cause *found) {
+    return blame_unsaturated(from, found) || blame_overflowing_curve(from, found);
 }

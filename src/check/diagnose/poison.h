@@ -4,7 +4,7 @@
 
 #include "check/diagnose/evidence.h"
 
-/* All but the last launch the kernel again. */
+/* All but blame_overflow launch the kernel again. */
 
 bool blame_unwritten(const evidence *from, cause *found);
 
@@ -14,6 +14,9 @@ bool blame_poisoned_buffers(const evidence *from, cause *found);
 /* Sets `cleaned` to inputs without the guard bands' poison, on which more may be found. */
 bool blame_reads_outside(const evidence *from, reference *cleaned, cause *found);
 
-bool blame_overflowing_gelu(const evidence *from, cause *found);
+bool blame_overflow(const evidence *from, cause *found);
+
+/* The same as blame_reads_outside for integers, among which there is no NaN. */
+bool blame_stray_integers(const evidence *from, cause *found);
 
 #endif

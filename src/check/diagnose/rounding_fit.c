@@ -22,6 +22,19 @@ static double through_bf16(rl_type type, double value) {
     return round_to(type, round_to(RL_BF16, value));
 }
 
+static double through_fp32(rl_type type, double value) {
+    return round_to(type, round_to(RL_F32, value));
+}
+
+/* A specimen's value is a float, and so always fits. What tells is that the result needed more bits, and lost
+ * them. */
+static bool blame_integers_through_fp32(const evidence *from, cause *found) {
+    FOR_EACH_SPECIMEN(one, &from->wrong)
+    if (one->got != through_fp32(from->out, one->right.value) || one->got == one->right.value)
+        return false;
+    return blame(found, CAUSE_PLAIN, "the result is right to 24 bits only, as when it passes through fp32");
+}
+
 static void try_last_roundings(const evidence *from, cause *found) {
     static const struct {
         rounding *how;
@@ -160,6 +173,8 @@ void blame_narrow_factors(const evidence *from, cause *found) {
 }
 
 bool blame_rounding(const evidence *from, cause *found) {
+    if (is_integer_type(from->out))
+        return blame_integers_through_fp32(from, found);
     try_last_roundings(from, found);
     if (found->kind == CAUSE_NONE)
         try_early_roundings(from, found);
@@ -177,15 +192,26 @@ static double round_and_flush(rl_type type, double value) {
     return flush(type, round_to(type, value));
 }
 
+/* Scales are 1 where the stored values are subnormal. */
+static double as_flushed(const evidence *from, const tensor_access *operand, double value) {
+    const input_set *inputs = &from->done->against->inputs;
+    rl_type stored = inputs->types[operand->tensor];
+    if (is_integer_type(stored) ||
+        (operand->scale.tensor && !inputs->tensors[operand->tensor].has_subnormals))
+        return value;
+    return flush(is_fp8(stored) ? stored : from->mul, value);
+}
+
 /* The kernel is right on ordinary inputs, so zeros do count here. */
 bool blame_flushed_inputs(const evidence *from, cause *found) {
     epilogue_model model = right_epilogue(from), flushing = model;
+    const product *of = judged_product(from);
     flushing.last_rounding = round_and_flush;
     FOR_EACH_SPECIMEN(one, &from->wrong) {
         specimen flushed = *one;
         double sum = 0;
         for (int64_t k = 0; k < from->length; k++)
-            sum += flush(from->mul, one->a[k]) * flush(from->mul, one->b[k]);
+            sum += as_flushed(from, &of->a, one->a[k]) * as_flushed(from, &of->b, one->b[k]);
         flushed.c = (float)flush(from->out, one->c);
         if (!model_gives(from, &flushed, &model, sum) && !model_gives(from, &flushed, &flushing, sum) &&
             !model_gives(from, one, &model, sum))

@@ -185,3 +185,35 @@ bool blame_stale_inputs(const evidence *from, cause *found) {
     return blame_first_inputs(from->done, found) ||
            (has_varied_values(from) && blame_ignored_inputs(from->done, found));
 }
+
+/* ---- Stale offsets ---- */
+
+/* Whether a launch with one grouping is wrong for that, and right for the `earlier` one. */
+static bool keeps_offsets(const trial *done, launcher *subject, grouping now, grouping earlier) {
+    reference changed = {.inputs = done->against->inputs};
+    trial judged;
+    failure ignored;
+    changed.inputs.groups = now;
+    if (is_right(launch_on(done, &changed, subject)))
+        return false;
+    workload_set_offsets(subject->work, &changed.inputs.problem, earlier, changed.inputs.seed);
+    return trial_judge_launch(done->space, &changed, subject, 0, &judged, &ignored) && is_right(judged);
+}
+
+bool blame_stale_offsets(const evidence *from, cause *found) {
+    const trial *done = from->done;
+    grouping failed = done->against->inputs.groups;
+    if (!from->offsets || done->subject->host_offsets || done->against->inputs.given[TENSOR_A])
+        return false;
+    bool stale = failed != GROUPS_OF_CASE && keeps_offsets(done, done->subject, failed, GROUPS_OF_CASE);
+    if (!stale) {
+        launcher *fresh = open_on_inputs(done);
+        stale = fresh && is_right(launch_on(done, done->against, fresh)) &&
+                keeps_offsets(done, fresh, failed == GROUPS_UNEVEN ? GROUPS_IN_FIRST : GROUPS_UNEVEN, failed);
+        launcher_close(fresh);
+    }
+    return stale &&
+           blame(
+               found, CAUSE_PLAIN,
+               "the offsets are read only once: new ones give the result for the earlier ones (a candidate that needs them on the host may declare RL_HOST_OFFSETS)");
+}

@@ -10,4 +10,6 @@ bool blame_variation(const evidence *from, cause *found);
 /* The result comes from an old copy of an input, or is an old result. */
 bool blame_stale_inputs(const evidence *from, cause *found);
 
+bool blame_stale_offsets(const evidence *from, cause *found);
+
 #endif

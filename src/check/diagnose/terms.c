@@ -30,7 +30,9 @@ term_list terms_of(one_hot *probe) {
                       .addend = output_address(probe, &probe->maps[SIDE_C], &probe->placed.c)};
     for (side of = SIDE_A; of <= SIDE_B; of++) {
         const tensor_access *access = &operand_on(probe, of)->access;
-        int64_t item = memory_map_item(&probe->maps[of], &probe->computes, access, probe->at.item), offset;
+        int64_t item = memory_map_item(&probe->maps[of], &probe->computes, access,
+                                       of == SIDE_B ? probe->b_item : probe->at.item),
+                offset;
         self.addresses[of] = allocate_zeroed((size_t)self.length + 1, sizeof(int64_t));
         for (int64_t k = 0; k < self.length; k++)
             self.addresses[of][k] =
@@ -128,7 +130,8 @@ static const char *misreading(const term_list *self, side of, int64_t k, int64_t
     if (!used.inside)
         return "it reads outside an input";
     if (used.item != right.item)
-        return "the wrong batch item is read";
+        return self->probe->computes.ragged.groups ? "the wrong group is read"
+                                                   : "the wrong batch item is read";
     if (is_of_other_group(self, of, used))
         return "the wrong group is read";
     if (access->windowed && (access->z.divisor > 1 || access->y.divisor > 1 || access->x.divisor > 1))

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "check/diagnose/evidence.h"
 #include "check/diagnose/terms.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -106,6 +107,9 @@ static bool blame_counts(const term_list *terms, cause *found) {
     int64_t end = end_of_run(terms, begin, times = round(times));
     if (end == begin || isnan(terms_count(terms, NO_ADDRESS, NO_ADDRESS)))
         return false;
+    /* A narrow element that is decoded wrongly, or a wrong scale, multiplies every term too. */
+    if (times > 0 && format_of(terms->probe->placed.b.stored.type).bits < 16)
+        return false;
     char run[128];
     name_terms(terms, begin, end, run, sizeof run);
     if (times > 0)
@@ -158,13 +162,22 @@ bool trace_cause(reference_space *space, const reference *failed, launcher *subj
     bool fails = ((trial_run(space, &cleaned, subject, &done, &ignored) && done.score > 1) ||
                   (trial_run(space, failed, subject, &done, &ignored) && done.score > 1)) &&
                  trial_survey(&done, &wrong.judged, &wrong.where, &ignored);
+    input_set unit_scales = constant_inputs(&failed->inputs.problem, 0);
+    unit_scales.groups = failed->inputs.groups;
+    unit_scales.seed = failed->inputs.seed;
+    inputs_load(&space->engine, &unit_scales, subject->work);
+    evidence groups = {0};
+    fails = fails && evidence_start(&done, &groups, &ignored);
     for (int i = 0, traced = 0; fails && !blamed && i < SURVEY_SAMPLES && traced < MOST_OUTPUTS; i++) {
         if (!wrong.where.samples[i])
             continue;
         probe.at = ranked_position(&done, wrong.where.samples[i]);
+        probe.b_item = groups.offsets ? group_at(groups.offsets, probe.computes.ragged.groups, probe.at.row)
+                                      : probe.at.item;
         blamed = trace_output(&probe, found);
         traced++;
     }
+    evidence_free(&groups);
     one_hot_close(&probe);
     return blamed;
 }

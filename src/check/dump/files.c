@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -42,13 +43,33 @@ static bool check_shape(const char *path, const npy_shape *found, const npy_shap
                   needs);
 }
 
+/* Rounding would hide a file of real weights, or of signed codes. */
+static bool check_integers(const char *path, const npy_array *array, rl_type type, failure *why) {
+    for (int64_t i = 0; i < array->elements && is_integer_type(type); i++)
+        if (round_to(type, array->values[i]) != array->values[i])
+            return refuse(why, EXIT_USAGE, "%s holds %.10g, but %s takes whole numbers from %.0f to %.0f",
+                          path, array->values[i], format_name(type), format_lowest(format_of(type)),
+                          largest_of(type));
+    return true;
+}
+
+static bool check_offsets(const char *path, const npy_array *array, const rl_grouped *grouped, failure *why) {
+    bool valid = array->values[0] == 0 && array->values[grouped->groups] == (double)ragged_total(grouped);
+    for (int64_t i = 0; i < grouped->groups; i++)
+        valid &= array->values[i] <= array->values[i + 1];
+    return valid ||
+           refuse(why, EXIT_USAGE, "%s must start at 0, never fall, and end at the ragged size, %" PRId64,
+                  path, ragged_total(grouped));
+}
+
 static bool upload(engine *on, const npy_array *array, rl_type type, buffer *into, failure *why) {
     size_t count = (size_t)array->elements;
     if (!buffer_reserve(on, into, (count + 1) * sizeof(float), why))
         return false;
     float *rounded = allocate_zeroed(count + 1, sizeof(float));
     for (size_t i = 0; i < count; i++)
-        rounded[i] = (float)round_to(type, array->values[i]);
+        rounded[i] = type == RL_I32 ? float_of_bits((uint32_t)(int32_t)array->values[i])
+                                    : (float)round_to(type, array->values[i]);
     on->device->copy(into->memory, rounded, count * sizeof(float));
     free(rounded);
     return true;
@@ -64,6 +85,9 @@ bool read_inputs(engine *on, const char *folder, const workload *work, input_set
         char *path = text_format("%s/%s.npy", folder, tensor->name);
         npy_array array;
         bool loaded = npy_read(path, &array, why) && check_shape(path, &array.shape, &needed, why) &&
+                      check_integers(path, &array, tensor->type, why) &&
+                      (tensor->role != RL_TENSOR_OFFSETS ||
+                       check_offsets(path, &array, &inputs->problem.grouped, why)) &&
                       upload(on, &array, tensor->type, &held[index], why);
         free(array.values);
         free(path);
@@ -87,7 +111,9 @@ static bool write_elements(engine *on, const stored_tensor *tensor, FILE *file, 
                     NO_TALLY);
         read = engine_read(on, values, piece.memory, (size_t)count * sizeof(float), why);
         for (int64_t i = 0; i < count; i++)
-            fwrite_unlocked(&(uint32_t){encode(saved_as, values[i])}, (size_t)bytes_of(saved_as, 1), 1, file);
+            fwrite_unlocked(
+                &(uint32_t){saved_as == RL_I32 ? bits_of_float(values[i]) : encode(saved_as, values[i])},
+                (size_t)bytes_of(saved_as, 1), 1, file);
     }
     free(values);
     buffer_release(on, &piece);

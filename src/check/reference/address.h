@@ -147,8 +147,14 @@ PORTABLE float stored_value(const storage *stored, int64_t item, int64_t offset)
     return load_value(stored->type, item_start(stored, item), offset);
 }
 
-PORTABLE float default_zero_point(rl_type type) {
-    return format_of(type).kind == FORMAT_UNSIGNED ? (float)RL_DEFAULT_ZERO_POINT : 0;
+PORTABLE float scale_at(const operand *tensor, int64_t item, place at) {
+    return tensor->access.scale.tensor ? stored_value(&tensor->scales, item, at.x) : 1;
+}
+
+PORTABLE float zero_point_at(const operand *tensor, int64_t item, place at) {
+    if (tensor->access.scale.zero_tensor)
+        return stored_value(&tensor->zero_points, item, at.x);
+    return tensor->stored.type == RL_I4 ? (float)RL_DEFAULT_ZERO_POINT : 0;
 }
 
 /* As stored, without its scale. */
@@ -164,17 +170,9 @@ PORTABLE float value_at(const operand *tensor, int64_t item, place at) {
     if (!resolve(&tensor->access, at, &offset))
         return 0;
     float value = stored_value(&tensor->stored, item, offset);
-    if (!tensor->access.scale.tensor)
-        return value;
-    float zero = tensor->access.scale.zero_tensor ? stored_value(&tensor->zero_points, item, at.x)
-                                                  : default_zero_point(tensor->stored.type);
-    return (value - zero) * stored_value(&tensor->scales, item, at.x);
-}
-
-/* Element k of a row of A or a column of B. */
-PORTABLE float factor_at(const placed_product *of, const operand *tensor, int64_t item, place line,
-                         int64_t k) {
-    return value_at(tensor, item, add_places(line, moved_by(of, tensor, AXIS_SUM, k)));
+    return tensor->access.scale.tensor
+               ? (value - zero_point_at(tensor, item, at)) * scale_at(tensor, item, at)
+               : value;
 }
 
 /* Of C or D. */

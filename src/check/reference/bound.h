@@ -134,16 +134,18 @@ PORTABLE float activation_bound(rl_act act, rl_type acc, double x, float bound) 
 PORTABLE expectation expect_linear(const rule *by, rl_epilogue epilogue, sums of, float length, float c,
                                    float carried) {
     double addend = (double)epilogue.beta * c, x = epilogue.alpha * of.sum + addend;
-    if (by->never_rounds || by->coarse_bound > 0) {
-        expectation coarse = {x, by->never_rounds ? 0 : (float)(by->coarse_bound + fabs(x) / 64), 0};
-        return coarse;
-    }
-    float alpha = fabsf(epilogue.alpha), size = fabsf((float)addend);
-    float bound = by->exact ? exact_bound(by, of, carried == 0, length, alpha, size)
-                            : random_bound(by->acc, of, length, alpha, size) +
-                                  alpha * low_precision_bound(by, of, length);
+    float alpha = fabsf(epilogue.alpha), size = fabsf((float)addend), bound;
+    if (by->never_rounds)
+        bound = 0;
+    else if (by->coarse_bound > 0)
+        bound = (float)(by->coarse_bound + fabs(x) / 64);
+    else if (by->exact)
+        bound = exact_bound(by, of, carried == 0, length, alpha, size);
+    else
+        bound = random_bound(by->acc, of, length, alpha, size) + alpha * low_precision_bound(by, of, length);
     /* The sum of the doubts is itself rounded, here and in the kernel. */
-    bound += alpha * carried * (1 + 0x1p-10f);
+    if (by->coarse_bound == 0)
+        bound += alpha * carried * (1 + 0x1p-10f);
     if (bound > 0 || is_smooth(epilogue.act))
         bound += early_bound(by->early_roundoff, alpha, fabsf((float)of.sum), size, fabsf((float)x));
     expectation linear = {x, bound, 0};

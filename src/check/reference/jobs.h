@@ -66,7 +66,7 @@ typedef struct {
 
 typedef enum { TRANSFER_TO_DENSE, TRANSFER_FROM_DENSE, TRANSFER_COMPARE, TRANSFER_POISON } transfer_kind;
 
-/* Between a tensor's elements, from number `first` on, and a dense array. */
+/* Between a tensor's elements, from number `first` on, and a dense array. An int32_t crosses as its bits. */
 typedef struct {
     transfer_kind kind;
     stored_tensor tensor;
@@ -147,11 +147,14 @@ typedef struct {
     survey *surveyed; /* may be NULL */
 } judge_job;
 
+typedef enum { PART_VALUE, PART_STORED, PART_SCALE, PART_ZERO_POINT } factor_part;
+
 /* Copies what one output is made of: its whole row of A and column of B, then its C and its D. */
 typedef struct {
     placed_product product;
     position at;
     float *to;
+    factor_part part; /* of A and B */
 } gather_job;
 
 enum { MOST_PICKS = 192 };

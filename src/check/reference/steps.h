@@ -80,15 +80,19 @@ PORTABLE void note_error(tally *found, double error) {
 PORTABLE void transfer_step(const transfer_job *job, int64_t index, tally *found) {
     rl_type type = job->tensor.stored.type;
     element at = element_at(&job->tensor, job->first + index);
-    float value = load_value(type, at.item, at.offset);
-    if (job->kind == TRANSFER_TO_DENSE)
-        job->dense[index] = value;
-    else if (job->kind == TRANSFER_FROM_DENSE)
-        store_value(type, at.item, at.offset, job->dense[index]);
-    else if (job->kind == TRANSFER_POISON)
-        store_bits(format_of(type).bits, at.item, at.offset, all_ones(format_of(type).bits));
-    else if (value != job->dense[index])
-        note_error(found, (double)value - job->dense[index]);
+    int width = format_of(type).bits;
+    uint32_t bits = load_bits(width, at.item, at.offset);
+    if (job->kind == TRANSFER_TO_DENSE) {
+        job->dense[index] = type == RL_I32 ? float_of_bits(bits) : decode(type, bits);
+    } else if (job->kind == TRANSFER_POISON) {
+        store_bits(width, at.item, at.offset, all_ones(width));
+    } else {
+        uint32_t other = type == RL_I32 ? bits_of_float(job->dense[index]) : encode(type, job->dense[index]);
+        if (job->kind == TRANSFER_FROM_DENSE)
+            store_bits(width, at.item, at.offset, other);
+        else if (decode_exactly(type, bits) != decode_exactly(type, other))
+            note_error(found, decode_exactly(type, bits) - decode_exactly(type, other));
+    }
 }
 
 PORTABLE bool is_negated(const sign_flips *flips, axis_kind axis, int64_t item, int64_t index) {
@@ -263,13 +267,25 @@ PORTABLE void judge_step(const judge_job *job, int64_t index, tally *found) {
         survey_output(job->surveyed, of, at);
 }
 
+PORTABLE float factor_at(const gather_job *job, const operand *tensor, int64_t item, axis_kind axis,
+                         int64_t k) {
+    const placed_product *of = &job->product;
+    place at = add_places(line_start(of, tensor, axis, axis == AXIS_ROW ? job->at.row : job->at.column),
+                          moved_by(of, tensor, AXIS_SUM, k));
+    if (job->part == PART_STORED)
+        return decode(tensor->stored.type, bits_at(tensor, item_start(&tensor->stored, item), at));
+    return job->part == PART_SCALE        ? scale_at(tensor, item, at)
+           : job->part == PART_ZERO_POINT ? zero_point_at(tensor, item, at)
+                                          : value_at(tensor, item, at);
+}
+
 /* It takes length + 1 steps. */
 PORTABLE void gather_step(const gather_job *job, int64_t k, tally *found) {
     const placed_product *of = &job->product;
     if (k < of->length) {
-        job->to[k] = factor_at(of, &of->a, job->at.item, line_start(of, &of->a, AXIS_ROW, job->at.row), k);
-        job->to[of->length + k] = factor_at(of, &of->b, terms_of_row(of, job->at.item, job->at.row).b_item,
-                                            line_start(of, &of->b, AXIS_COLUMN, job->at.column), k);
+        job->to[k] = factor_at(job, &of->a, job->at.item, AXIS_ROW, k);
+        job->to[of->length + k] =
+            factor_at(job, &of->b, terms_of_row(of, job->at.item, job->at.row).b_item, AXIS_COLUMN, k);
     } else {
         job->to[2 * k] = addend_at(of, job->at);
         job->to[2 * k + 1] = decode(of->d.stored.type, output_bits(of, &of->d, job->at));
