@@ -42,7 +42,7 @@ std::vector<Int4Kernel> kernels_of(rl_type type) {
 #ifdef RL_ONE_CONFIG
     return kernels_among<Int4Tile<16, 2>>(type);
 #else
-    return kernels_among<Int4Tile<8, 2>, Int4Tile<16, 2>, Int4Tile<32, 2>, Int4Tile<64, 2>, Int4Tile<64, 4>>(
+    return kernels_among<Int4Tile<8, 2>, Int4Tile<16, 2>, Int4Tile<32, 2>, Int4Tile<64, 2>, Int4Tile<64, 3>>(
         type);
 #endif
 }

@@ -8,20 +8,27 @@ struct TilePlace {
     int item, down, across; // the item counts in the block
 };
 
-// The body of every kernel. `Sharers` neighbouring threads call multiply(first item, place) for each tile.
+struct BlockItems {
+    int first, count;
+};
+
+// The body of every kernel. `Sharers` neighbouring threads call multiply(items, place) for each tile of the
+// first `items_at_once` items.
 template <int ElementBytes, int Sharers, class Multiply>
-PTX_DEVICE void run_items(const Parameters &p, Multiply multiply) {
-    const int first_item = ptx::block_index().x * p.block_items;
-    const int items = ptx::min(p.block_items, p.batch - first_item);
-    load_operands<ElementBytes>(p.operands, first_item, items);
-    const int tiles = items * p.tiles_down.value * p.tiles_across.value;
+PTX_DEVICE void run_items(const Parameters &p, int items_at_once, Multiply multiply) {
+    const int first = ptx::block_index().x * p.block_items;
+    const BlockItems items = {first, ptx::min(p.block_items, p.batch - first)};
+    load_operands<ElementBytes>(p.operands, items.first, items.count);
+    const int tiles = ptx::min(items_at_once, items.count) * p.tiles_down.value * p.tiles_across.value;
+    // The shuffle tells the compiler that a warp stays together.
+    const int own = Sharers == 1 ? ptx::thread_index() : ptx::shuffle(ptx::warp_index(), 0);
     PTX_NO_UNROLL
-    for (int tile = ptx::thread_index() / Sharers; tile < tiles; tile += ptx::block_threads() / Sharers) {
+    for (int tile = own; tile < tiles; tile += ptx::block_threads() / Sharers) {
         const auto [rest, across] = p.tiles_across.divide(tile);
         const auto [item, down] = p.tiles_down.divide(rest);
-        multiply(first_item, TilePlace{item, down, across});
+        multiply(items, TilePlace{item, down, across});
     }
-    p.results.flush(first_item, items);
+    p.results.flush(items.first, items.count);
 }
 
 // ---- Tensor cores ----
@@ -29,27 +36,25 @@ PTX_DEVICE void run_items(const Parameters &p, Multiply multiply) {
 // Reads squares of 16 along m or n by 16 of k. `outer` and `k` are where this lane's 8 x 8 matrix begins.
 class Squares {
   public:
-    PTX_DEVICE Squares(const Operand &operand, int item, int outer, int k)
-        : k_major(operand.k_major), outer_bytes(k_major ? operand.pitch : 2),
-          k_bytes(k_major ? 2 : operand.pitch),
-          address(ptx::shared_base() + operand.offset +
-                  (item * operand.lines.value + ptx::lane_index() % 8) * operand.pitch + outer * outer_bytes +
-                  k * k_bytes) {}
+    PTX_DEVICE Squares(const Operand &operand, int outer, int k)
+        : operand(operand),
+          address(ptx::shared_base() + operand.offset + ptx::lane_index() % 8 * operand.pitch +
+                  outer * operand.outer_bytes + k * operand.k_bytes) {}
 
     template <int Count>
-    PTX_DEVICE void read_and_advance(uint32_t (&registers)[Count][4]) {
+    PTX_DEVICE void read(uint32_t (&registers)[Count][4], int item, int k) const {
+        const uint32_t first = address + item * (operand.lines * operand.pitch) + k * operand.k_bytes;
         PTX_UNROLL
         for (int i = 0; i < Count; i++)
-            if (k_major)
-                ptx::load_matrices<4>(registers[i], address + 16 * i * outer_bytes);
+            if (operand.k_major)
+                ptx::load_matrices<4>(registers[i], first + 16 * i * operand.pitch);
             else
-                ptx::load_matrices<4, true>(registers[i], address + 16 * i * outer_bytes);
-        address += 16 * k_bytes;
+                ptx::load_matrices<4, true>(registers[i], first + 32 * i);
     }
 
   private:
-    bool k_major;
-    uint32_t outer_bytes, k_bytes, address;
+    const Operand &operand;
+    uint32_t address;
 };
 
 // Keeps as many halves of a register as there are values of k left.
@@ -57,70 +62,118 @@ PTX_DEVICE uint32_t pair_mask(int left) {
     return left >= 2 ? ~0U : left == 1 ? 0xffffU : 0;
 }
 
-template <rl_type Type, int Count>
-PTX_DEVICE void multiply_squares(float (&sums)[Count][Count][2][4], const uint32_t (&a)[Count][4],
-                                 const uint32_t (&b)[Count][4]) {
-    PTX_UNROLL
-    for (int i = 0; i < 2 * Count * Count; i++)
-        ptx::mma_m16n8k16<Type>(sums[i / 2 / Count][i / 2 % Count][i % 2], a[i / 2 / Count],
-                                b[i / 2 % Count] + i % 2 * 2);
-}
-
-// Neighbouring lanes swap two columns of a row of 16, so that each has four adjacent ones.
-PTX_DEVICE Quad adjacent_columns(const float *left, const float *right) {
+// A lane has two columns in each half of a row of 16. Neighbours trade, so that each has four adjacent ones.
+template <class T>
+PTX_DEVICE ptx::Vector<T, 2> trade_columns(T left, T right) {
     const bool is_odd = ptx::lane_index() % 2 != 0;
-    const float first = ptx::shuffle_xor(is_odd ? left[0] : right[0], 1);
-    const float second = ptx::shuffle_xor(is_odd ? left[1] : right[1], 1);
-    return {{is_odd ? first : left[0], is_odd ? second : left[1], is_odd ? right[0] : first,
-             is_odd ? right[1] : second}};
+    const T received = ptx::shuffle_xor(is_odd ? left : right, 1);
+    return {{is_odd ? received : left, is_odd ? right : received}};
 }
 
-// A warp's tile is Count x Count squares.
-template <int Count>
-PTX_DEVICE void multiply_by_warp(const Parameters &p, int first_item, TilePlace place) {
-    const int lane = ptx::lane_index(), row = 16 * Count * place.down, column = 16 * Count * place.across;
-    Squares of_a(p.operands[0], place.item, row + (lane & 8), lane / 16 * 8);
-    Squares of_b(p.operands[1], place.item, column + lane / 16 * 8, lane & 8);
-    float sums[Count][Count][2][4] = {};
-    PTX_NO_UNROLL
-    for (int left = p.k; left > 0; left -= 16) {
+// Count x Count squares at one place in item after item, so that its addresses are worked out once.
+template <rl_type Type, int Count>
+class WarpTile {
+  public:
+    PTX_DEVICE WarpTile(const Parameters &p, int top, int left, int lane)
+        : p(p), of_a(p.operands[0], top + (lane & 8), lane / 16 * 8),
+          of_b(p.operands[1], left + lane / 16 * 8, lane & 8), row(top + lane / 4),
+          column(left + (lane & 1) * 8 + (lane & 2) * 2), masks{pair_mask(p.k % 16 - lane % 4 * 2),
+                                                                pair_mask(p.k % 16 - lane % 4 * 2 - 8)},
+          result_offset(2 * p.results.output.mapping.offset(0, row, column)) {}
+
+    PTX_DEVICE void run(int first_item, int item) const {
+        Sums sums = {};
+        int k = 0;
+        PTX_NO_UNROLL
+        for (; k + 16 <= p.k; k += 16)
+            multiply(sums, item, k, ~0U, ~0U);
+        if (k < p.k)
+            multiply(sums, item, k, masks[0], masks[1]);
+        if (p.results.only_rounds)
+            round_and_store(sums, first_item + item);
+        else
+            put(sums, first_item, item);
+    }
+
+  private:
+    using Sums = float[Count][Count][2][4];
+
+    const Parameters &p;
+    Squares of_a, of_b;
+    int row, column;   // of this lane's first run
+    uint32_t masks[2]; // for the last k
+    int64_t result_offset;
+
+    PTX_DEVICE void multiply(Sums &sums, int item, int k, uint32_t low_mask, uint32_t high_mask) const {
         uint32_t a[Count][4], b[Count][4];
-        of_a.read_and_advance(a);
-        of_b.read_and_advance(b);
-        if (left < 16) {
-            const uint32_t masks[] = {pair_mask(left - lane % 4 * 2), pair_mask(left - lane % 4 * 2 - 8)};
+        of_a.read(a, item, k);
+        of_b.read(b, item, k);
+        PTX_UNROLL
+        for (int i = 0; i < 4 * Count; i++) {
+            a[i / 4][i % 4] &= i % 4 < 2 ? low_mask : high_mask;
+            b[i / 4][i % 4] &= i % 2 == 0 ? low_mask : high_mask;
+        }
+        PTX_UNROLL
+        for (int i = 0; i < 2 * Count * Count; i++)
+            ptx::mma_m16n8k16<Type>(sums[i / 2 / Count][i / 2 % Count][i % 2], a[i / 2 / Count],
+                                    b[i / 2 % Count] + i % 2 * 2);
+    }
+
+    // `down` counts 8 rows, and `across` 16 columns.
+    PTX_DEVICE static const float *pair_at(const Sums &sums, int down, int across, int half) {
+        return sums[down / 2][across][half] + down % 2 * 2;
+    }
+
+    PTX_DEVICE bool is_inside(int down, int across) const {
+        return row + 8 * down < p.results.m && column + 16 * across < p.results.n;
+    }
+
+    PTX_DEVICE void round_and_store(const Sums &sums, int batch) const {
+        char *at = p.results.output.d.item(batch) + result_offset;
+        PTX_UNROLL
+        for (int down = 0; down < 2 * Count; down++, at += 16 * p.results.output.mapping.ld) {
             PTX_UNROLL
-            for (int i = 0; i < 4 * Count; i++) {
-                a[i / 4][i % 4] &= masks[i % 4 / 2];
-                b[i / 4][i % 4] &= masks[i % 2];
+            for (int across = 0; across < Count; across++) {
+                const float *const left = pair_at(sums, down, across, 0), *const right =
+                                                                              pair_at(sums, down, across, 1);
+                ptx::store_global_if(is_inside(down, across), at + 32 * across,
+                                     trade_columns(Element<Type>::round_pair(left[0], left[1]),
+                                                   Element<Type>::round_pair(right[0], right[1])));
             }
         }
-        if (is<RL_F16>(p.type))
-            multiply_squares<RL_F16>(sums, a, b);
-        else
-            multiply_squares<RL_BF16>(sums, a, b);
     }
-    PTX_UNROLL
-    for (int down = 0; down < Count; down++) {
-        Runs<4, 2 * Count> runs;
-        PTX_UNROLL
-        for (int i = 0; i < 2 * Count; i++) {
-            const auto &square = sums[down][i % Count];
-            runs.values[i] = adjacent_columns(square[0] + i / Count * 2, square[1] + i / Count * 2);
-            runs.row[i] = row + 16 * down + i / Count * 8 + lane / 4;
-            runs.column[i] = column + i % Count * 16 + (lane & 1) * 8 + (lane & 2) * 2;
-            runs.inside[i] = runs.row[i] < p.results.m && runs.column[i] < p.results.n;
-        }
-        p.results.put(first_item, place.item, runs);
-    }
-}
 
-template <int Count>
+    PTX_DEVICE void put(const Sums &sums, int first_item, int item) const {
+        PTX_UNROLL
+        for (int square = 0; square < Count; square++) {
+            Runs<4, 2 * Count> runs;
+            PTX_UNROLL
+            for (int i = 0; i < 2 * Count; i++) {
+                const int down = 2 * square + i / Count, across = i % Count;
+                const float *const left = pair_at(sums, down, across, 0), *const right =
+                                                                              pair_at(sums, down, across, 1);
+                const Pair even = trade_columns(left[0], right[0]), odd = trade_columns(left[1], right[1]);
+                runs.values[i] = {{even[0], odd[0], even[1], odd[1]}};
+                runs.row[i] = row + 8 * down;
+                runs.column[i] = column + 16 * across;
+                runs.inside[i] = is_inside(down, across);
+            }
+            p.results.put(first_item, item, runs);
+        }
+        ptx::sync_warp();
+    }
+};
+
+template <rl_type Type, int Count>
 PTX_KERNEL(most_threads, Count == 1 ? 4 : 2)
 void tiny_batch_mma(PTX_PARAMETERS(Parameters) p) {
-    if constexpr (ptx::architecture >= 80)
-        run_items<2, 32>(
-            p, [&](int first_item, TilePlace place) { multiply_by_warp<Count>(p, first_item, place); });
+    run_items<2, 32>(p, p.items_at_once, [&](BlockItems items, TilePlace place) {
+        const WarpTile<Type, Count> tile(p, 16 * Count * place.down, 16 * Count * place.across,
+                                         ptx::lane_index());
+        PTX_NO_UNROLL
+        for (int item = place.item; item < items.count; item += p.items_at_once)
+            tile.run(items.first, item);
+    });
 }
 
 // ---- CUDA cores ----
@@ -134,7 +187,7 @@ class Blocks {
         PTX_UNROLL
         for (int i = 0; i < 4; i++)
             lines[i] = ptx::shared_base() + (KMajor ? 0 : outer * ElementBytes) +
-                       operand.offset_of(item * operand.lines.value + (KMajor ? outer : 0) + i);
+                       operand.offset_of(item * operand.lines + (KMajor ? outer : 0) + i);
     }
 
     // Into values[k][m or n], of the block that lies `further` blocks along m or n.
@@ -222,8 +275,8 @@ PTX_DEVICE void multiply_by_thread(const Parameters &p, int first_item, TilePlac
 template <int ElementBytes, int Count>
 PTX_KERNEL(most_threads, Count == 1 ? 3 : 2)
 void tiny_batch_ffma(PTX_PARAMETERS(Parameters) p) {
-    run_items<ElementBytes, 1>(p, [&](int first_item, TilePlace place) {
-        multiply_by_thread<ElementBytes, Count>(p, first_item, place);
+    run_items<ElementBytes, 1>(p, p.block_items, [&](BlockItems items, TilePlace place) {
+        multiply_by_thread<ElementBytes, Count>(p, items.first, place);
     });
 }
 
@@ -231,10 +284,15 @@ void tiny_batch_ffma(PTX_PARAMETERS(Parameters) p) {
 
 const std::vector<Kernel> &kernels() {
     static const std::vector<Kernel> all = {
-        {true, 2, 16, 16, 16, tiny_batch_mma<1>},   {false, 4, 4, 4, 4, tiny_batch_ffma<4, 1>},
+        {RL_F16, true, 16, 16, 16, tiny_batch_mma<RL_F16, 1>},
+        {RL_F32, false, 4, 4, 4, tiny_batch_ffma<4, 1>},
 #ifndef RL_ONE_CONFIG
-        {true, 2, 32, 32, 16, tiny_batch_mma<2>},   {false, 4, 8, 4, 4, tiny_batch_ffma<4, 2>},
-        {false, 2, 4, 4, 4, tiny_batch_ffma<2, 1>},
+        {RL_BF16, true, 16, 16, 16, tiny_batch_mma<RL_BF16, 1>},
+        {RL_F16, true, 32, 32, 16, tiny_batch_mma<RL_F16, 2>},
+        {RL_BF16, true, 32, 32, 16, tiny_batch_mma<RL_BF16, 2>},
+        {RL_F32, false, 8, 4, 4, tiny_batch_ffma<4, 2>},
+        {RL_F16, false, 4, 4, 4, tiny_batch_ffma<2, 1>},
+        {RL_BF16, false, 4, 4, 4, tiny_batch_ffma<2, 1>},
 #endif
     };
     return all;

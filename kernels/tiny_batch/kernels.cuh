@@ -16,13 +16,17 @@ struct Parameters {
     Results results;
     rl_type type;
     int k, batch, block_items;
+    int items_at_once;                // so many that their tiles keep all warps equally busy
     Divisor tiles_across, tiles_down; // of one item
 };
 
 struct Kernel {
+    rl_type type;
     bool has_tensor_cores; // then a warp takes a tile, and otherwise a thread
-    int element_bytes, tile_m, tile_n, tile_k;
+    int tile_m, tile_n, tile_k;
     ptx::Kernel<Parameters> entry;
+
+    int element_bytes() const { return static_cast<int>(bytes_of(type)); }
 };
 
 const std::vector<Kernel> &kernels();

@@ -40,12 +40,12 @@ OperandShape shape_of(const Kernel &kernel, int64_t outer, int64_t k, int64_t ld
         lines = 1;
         k_major = !k_major;
     }
-    const int line_bytes = static_cast<int>(length) * kernel.element_bytes;
+    const int line_bytes = static_cast<int>(length) * kernel.element_bytes();
     // Against bank conflicts: ldmatrix reads neighbouring lines, and threads read lines that lie four apart.
     const auto pitch = static_cast<uint32_t>(round_up(line_bytes, 16) | (kernel.has_tensor_cores ? 16 : 0));
-    return {Divisor(lines),
+    return {static_cast<int>(lines),
             line_bytes,
-            static_cast<int>(ld) * kernel.element_bytes,
+            static_cast<int>(ld) * kernel.element_bytes(),
             k_major,
             0,
             pitch,
@@ -55,8 +55,8 @@ OperandShape shape_of(const Kernel &kernel, int64_t outer, int64_t k, int64_t ld
 // Where the reads of the last item's edge tiles end.
 uint32_t reach_of(const OperandShape &operand, const Kernel &kernel, int tile_outer, int items) {
     const int tile_lines = operand.k_major ? tile_outer : kernel.tile_k;
-    const int tile_bytes = (operand.k_major ? kernel.tile_k : tile_outer) * kernel.element_bytes;
-    const int last_line = (items - 1) * operand.lines.value + round_up(operand.lines.value, tile_lines) - 1;
+    const int tile_bytes = (operand.k_major ? kernel.tile_k : tile_outer) * kernel.element_bytes();
+    const int last_line = (items - 1) * operand.lines + round_up(operand.lines, tile_lines) - 1;
     return operand.offset_of(last_line) + round_up(operand.line_bytes, tile_bytes);
 }
 
@@ -93,8 +93,8 @@ struct Work {
 double tile_instructions(const Kernel &kernel, int64_t k) {
     const double steps = real(divide_up<int64_t>(k, kernel.tile_k)), sums = kernel.tile_m * kernel.tile_n;
     if (kernel.has_tensor_cores)
-        return 70 + sums * 0.2 + steps * (10 + kernel.tile_m * 1.2);
-    return 70 + sums * 5 + steps * (20 + sums * (kernel.element_bytes == 4 ? 4.6 : 7));
+        return 30 + sums * 0.08 + steps * (6 + kernel.tile_m * 0.7);
+    return 70 + sums * 5 + steps * (20 + sums * (kernel.element_bytes() == 4 ? 4.6 : 7));
 }
 
 double predict_cycles(const rl_call *call, const Option &option, const Layout &layout, int resident) {
@@ -107,7 +107,7 @@ double predict_cycles(const rl_call *call, const Option &option, const Layout &l
     double waits = 1;
     for (const OperandShape &operand : layout.operands) {
         const int chunk_bytes = chunk_bytes_of(problem, operand);
-        const int chunks = option.items * operand.lines.value * (operand.line_bytes / chunk_bytes);
+        const int chunks = option.items * operand.lines * (operand.line_bytes / chunk_bytes);
         work.add(divide_up(chunks, 32), warps, gemm.batching == RL_BATCH_POINTERS ? 20 : 9);
         waits += chunk_bytes == 2 ? 0.7 * divide_up(chunks, 12 * option.threads) : 0;
     }
@@ -135,7 +135,7 @@ Layout::Layout(const rl_problem &problem, const Kernel &kernel, int items) {
     is_staged = !has_runs_of_four(gemm) || (!kernel.has_tensor_cores && gemm.n * bytes_of(problem.out) < 32);
     sums_pitch = static_cast<uint32_t>(round_up<int64_t>(gemm.n * 4, 16));
     operands[0].offset = is_staged ? items * static_cast<uint32_t>(gemm.m) * sums_pitch : 0;
-    operands[1].offset = operands[0].offset_of(items * operands[0].lines.value);
+    operands[1].offset = operands[0].offset_of(items * operands[0].lines);
     bytes = std::max(reach_of(operands[0], kernel, kernel.tile_m, items),
                      reach_of(operands[1], kernel, kernel.tile_n, items));
 }
@@ -153,7 +153,7 @@ std::vector<Option> find_options(const rl_call *call, bool with_tensor_cores) {
         return options;
     for (int index = 0; index < static_cast<int>(kernels().size()); index++) {
         const Kernel &kernel = kernels()[static_cast<size_t>(index)];
-        if (kernel.element_bytes != bytes_of(problem.type) ||
+        if (kernel.type != problem.type ||
             (kernel.has_tensor_cores && (!with_tensor_cores || ptx::code_architecture(kernel.entry) < 80)))
             continue;
         for (int threads = 64; threads <= most_threads; threads *= 2) {

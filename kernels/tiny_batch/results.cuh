@@ -12,7 +12,8 @@ struct Results {
     Output<RowMajor> output;
     int m, n;
     bool is_staged;
-    uint32_t pitch; // of the staged sums
+    bool only_rounds; // to the operands' type, with no staging: a kernel may then store by itself
+    uint32_t pitch;   // of the staged sums
 
     // Staged sums leave by pieces: all the block's items if they follow each other like the rows of one
     // matrix, and else each item. A thread takes one run from each quarter of a piece's rows.

@@ -3,6 +3,8 @@
 #include "core/scaled_output.cuh"
 #include "tiny_batch/options.cuh"
 
+#include <numeric>
+
 namespace rl::tiny_batch {
 
 namespace {
@@ -44,14 +46,26 @@ bool is_tall(const Batched &items, int64_t item_bytes) {
 }
 
 Operand operand_of(const rl_problem &problem, const OperandShape &shape, const rl_tensor &tensor,
-                   int threads) {
+                   const Option &option) {
     const Batched items = items_of(tensor, problem.type);
     int chunk_bytes = chunk_bytes_of(problem, shape);
     while (!items.aligned_to(chunk_bytes))
         chunk_bytes /= 2;
     const int chunks = shape.line_bytes / chunk_bytes;
-    return {shape,       items,           is_tall(items, int64_t{shape.lines.value} * shape.ld_bytes),
-            chunk_bytes, Divisor(chunks), ptx::max(threads / chunks, 1)};
+    const auto size = static_cast<uint32_t>(bytes_of(problem.type));
+    const bool tall = is_tall(items, int64_t{shape.lines} * shape.ld_bytes);
+    // Enough for every thread, and for neighbouring lanes to read whole cache lines.
+    const int lines_at_once = tall ? option.threads / chunks
+                                   : ptx::min(shape.lines, ptx::max(option.threads / (chunks * option.items),
+                                                                    divide_up(128, shape.line_bytes)));
+    return {shape,
+            items,
+            tall,
+            chunk_bytes,
+            shape.k_major ? shape.pitch : size,
+            shape.k_major ? size : shape.pitch,
+            Divisor(chunks),
+            Divisor(ptx::max(lines_at_once, 1))};
 }
 
 Results results_of(const rl_call &call, const Layout &layout, int items) {
@@ -64,6 +78,7 @@ Results results_of(const rl_call &call, const Layout &layout, int items) {
             static_cast<int>(gemm.m),
             static_cast<int>(gemm.n),
             layout.is_staged,
+            !layout.is_staged && changes_nothing(gemm.epilogue) && output.type == call.problem->type,
             layout.sums_pitch,
             tall,
             Divisor(output.run >= 4 ? gemm.n / 4 : gemm.n),
@@ -101,15 +116,19 @@ int plan(rl_call *call) {
     memcpy(&option, call->candidate->data, sizeof option);
     const Kernel &kernel = option.kernel();
     const Layout layout(problem, kernel, option.items);
-    const Parameters parameters = {{operand_of(problem, layout.operands[0], call->a, option.threads),
-                                    operand_of(problem, layout.operands[1], call->b, option.threads)},
+    const Divisor across(divide_up<int64_t>(gemm.n, kernel.tile_n)),
+        down(divide_up<int64_t>(gemm.m, kernel.tile_m));
+    const int warps = option.threads / 32;
+    const Parameters parameters = {{operand_of(problem, layout.operands[0], call->a, option),
+                                    operand_of(problem, layout.operands[1], call->b, option)},
                                    results_of(*call, layout, option.items),
                                    problem.type,
                                    static_cast<int>(gemm.k),
                                    static_cast<int>(gemm.batch),
                                    option.items,
-                                   Divisor(divide_up<int64_t>(gemm.n, kernel.tile_n)),
-                                   Divisor(divide_up<int64_t>(gemm.m, kernel.tile_m))};
+                                   warps / std::gcd(warps, across.value * down.value),
+                                   across,
+                                   down};
     if (!layout.is_staged && parameters.results.output.run < 4)
         return rl_fail(call, "the result is off alignment, which the case does not explain");
     const int64_t blocks = divide_up<int64_t>(gemm.batch, option.items);
