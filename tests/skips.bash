@@ -8,7 +8,8 @@ documented_skip="
     OR kernel = 'sm70' AND op = 'b2b'
     OR kernel IN ('sm70', 'sm75') AND (op = 'grouped' OR type NOT IN ('f16', 'f32') OR params ->> 'b_type' = 'i4'
         OR params ->> 'out' = 'e4m3' OR params ->> 'gate' <> 'none')
-    OR kernel = 'sm80' AND acc = 'f16' AND (op = 'grouped' OR params ->> 'gate' <> 'none')
+    OR kernel IN ('sm80', 'sm90') AND acc = 'f16' AND (op = 'grouped' OR params ->> 'gate' <> 'none')
+    OR kernel = 'sm90' AND reason = 'cannot split k under a gate'
     OR kernel = 'sm80' AND params ->> 'gate' <> 'none' AND params ->> 'scale' = 'block' AND n % 16 <> 0
     OR acc = 'f16' AND type <> 'f16'
     OR kernel GLOB 'sm*' AND type = 'f32' AND NOT (op = 'conv' AND params ->> 'mul' = 'f16')
@@ -23,10 +24,8 @@ documented_skip="
 # Keys that not every family takes. Take a family out of this once it has them.
 documented_skip+="
     OR kernel = 'sm80' AND params ->> 'b_type' = 'i4'
-    OR kernel = 'sm90' AND reason = 'does not implement grouped'
-    OR kernel = 'sm90' AND reason GLOB 'does not support *' AND (op = 'grouped'
-       OR type IN ('e4m3', 'e5m2', 'i8') OR params ->> 'b_type' = 'i4' OR params ->> 'out' = 'e4m3'
-       OR case_key GLOB '*mul=bf16*' OR case_key GLOB '*=silu*' OR case_key GLOB '* gate=*' OR case_key GLOB '* shared=*')
+    OR kernel = 'sm90' AND reason GLOB 'does not support *' AND (type IN ('e4m3', 'e5m2', 'i8') OR params ->> 'b_type' = 'i4' OR params ->> 'out' = 'e4m3'
+       OR case_key GLOB '*mul=bf16*')
     OR reason GLOB 'does not support *' AND (case_key GLOB '* [dt]=*' OR case_key GLOB '*_d=*' OR case_key GLOB '*_end=*')"
 
 # What depends on the card or on the build for it.

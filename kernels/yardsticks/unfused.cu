@@ -1,4 +1,5 @@
 // unfused: b2b as two of our own GEMMs, with the intermediate in scratch. It shows whether fusing pays.
+#include "core/b2b/halves.cuh"
 #include "core/b2b/operands.cuh"
 #include "core/integers.cuh"
 #include "ptx/launch.cuh"
@@ -34,44 +35,12 @@ struct Pair {
     size_t prepared; // how many of them
 };
 
-rl_problem gemm_of(const rl_problem &whole, size_t index) {
-    const rl_b2b &b2b = whole.b2b;
-    rl_problem problem = whole;
-    problem.op = RL_OP_GEMM;
-    problem.out = index == 0 ? whole.type : whole.out;
-    rl_gemm &gemm = problem.gemm = {};
-    gemm.m = b2b.m;
-    gemm.n = gemm.ldd = index == 0 ? b2b.n0 : b2b.n1;
-    gemm.k = gemm.lda = gemm.ldb = index == 0 ? b2b.k0 : b2b.n0;
-    gemm.batch = b2b.batch;
-    gemm.layout = RL_LAYOUT_NT;
-    gemm.b_type = whole.type;
-    gemm.epilogue = index == 0 ? b2b.epilogue0 : b2b.epilogue1;
-    return problem;
-}
-
-// "128x64" or "128x64.parallel4"; a slash would read as the pair's own split.
-std::string label_of(const rl_candidate &candidate) {
-    static const char *const modes[] = {"", "serial", "parallel", "stream"};
-    const std::string split = modes[candidate.split_mode] + std::to_string(candidate.split_k);
-    return candidate.name + (candidate.split_k > 1 ? "." + split : "");
-}
+using b2b::gemm_of;
+using b2b::label_of;
 
 // Empty after rl_fail.
 std::vector<rl_candidate> candidates_of(rl_call *call, const rl_kernel &family, size_t index) {
-    std::vector<rl_candidate> candidates;
-    const rl_problem problem = gemm_of(*call->problem, index);
-    rl_call asking = *call;
-    asking.problem = &problem;
-    asking.harness = &candidates;
-    asking.offer = [](rl_call *from, const rl_candidate *candidate, size_t) {
-        static_cast<std::vector<rl_candidate> *>(from->harness)->push_back(*candidate);
-    };
-    if (family.list(&asking) == 0)
-        return candidates;
-    rl_fail(call, "%s declines the %s GEMM: %s", family.name, index == 0 ? "first" : "second",
-            asking.message);
-    return {};
+    return b2b::gemm_candidates(call, index, family.name, family.list);
 }
 
 size_t aligned(size_t bytes) {
@@ -128,8 +97,9 @@ int list(rl_call *call) {
 
 rl_named_tensor described_intermediate(const rl_call *call, rl_tensor_role role) {
     const rl_b2b &b2b = call->problem->b2b;
-    return {"D0",    role, call->problem->type, intermediate_of(call), 2, {b2b.m, b2b.n0}, {b2b.n0, 1},
-            nullptr, {}};
+    return {
+        "D0", role,   call->problem->type, intermediate_of(call), 2, {b2b.m, b2b.n0}, {b2b.n0, 1}, nullptr,
+        {},   nullptr};
 }
 
 void bind_tensors(const rl_call *call, Half &half, bool is_first) {

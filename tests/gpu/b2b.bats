@@ -40,6 +40,12 @@ expect_clean() {
     expect_every_case_taken
 }
 
+@test "two GEMMs are right when the intermediate is cut by rows or by batch items" {
+    run ridgeline run 'b2b m=20001 k0=520 n0=4096 n1=1032 beta0=1 beta1=1' 'b2b m=500 k0=512 n0=2048 n1=1024 batch=25 act0=silu' \
+        "${options[@]}" --kernel sm80 --kernel sm90 --config two_gemms
+    expect_every_case_taken
+}
+
 @test "every configuration is right on random cases" {
     ridgeline list --random 30 --seed "${TEST_SEED:-1}" --op b2b --size medium >random.suite
     run ridgeline run random.suite "${options[@]}" "${fused[@]}"

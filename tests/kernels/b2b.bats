@@ -6,11 +6,16 @@ load emulated
 
 fused=(--kernel sm75 --kernel sm80 --kernel sm90)
 
+defaults_of() {
+    ridgeline list --configs --device host "${fused[@]}" "$1" | awk '/^ / && !seen[$1]++ { print $2 }' | xargs
+}
+
 @test "every configuration is right in every type" {
     local text='b2b m=40 k0=72 n0=136 n1=72 beta0=1 bias0=vector act0=relu beta1=-2'
     expect_right --all-configs "$text" "$text type=bf16" "$text acc=f16"
     expect_equal "$(rows 'count(DISTINCT kernel)' "status = 'ok'")" 4
-    RIDGELINE_EMULATOR_LIMIT=inf first_offers targets/b2b | awk '$1 != "unfused" { print $1, $2 }' | sort >offered
+    RIDGELINE_EMULATOR_LIMIT=inf first_offers targets/b2b |
+        awk '$1 != "unfused" && $2 != "two_gemms" { print $1, $2 }' | sort >offered
     expect_equal "$(configurations_that_ran | sort | comm -23 offered -)" ""
 }
 
@@ -41,4 +46,12 @@ fused=(--kernel sm75 --kernel sm80 --kernel sm90)
     printf 'fit sm75\nb2b m=8 k0=8 n0=8 n1=8 type=f16,bf16\n' >turing.suite
     expect_right --kernel unfused turing.suite 'b2b m=9 k0=8 n0=8 n1=8 type=f16,f32'
     expect_equal "$(rows "notes" "status = 'ok'" | grep -o 'of .*' | xargs)" "of sm75 of simt of sm90 of simt"
+}
+
+@test "a chain that fusing does not suit runs as two GEMMs, and says so" {
+    local wide='b2b m=4096 k0=1024 n0=4096 n1=1024' tiny='b2b m=128 k0=64 n0=64 n1=64'
+    expect_equal "$(RIDGELINE_EMULATOR_LIMIT=inf defaults_of "$wide")" "two_gemms two_gemms two_gemms"
+    [[ $(defaults_of "$tiny") != *two_gemms* ]] || fail "a tiny chain is not fused"
+    expect_right "${fused[@]}" --config two_gemms 'b2b m=9 k0=200 n0=1030 n1=35 batch=2 beta0=1 act0=silu beta1=1 out=f32'
+    expect_equal "$(rows 'count(DISTINCT kernel)' "status = 'ok' AND notes GLOB 'not fused: *'")" 3
 }

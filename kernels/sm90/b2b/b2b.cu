@@ -1,10 +1,11 @@
 #include "sm90/b2b/b2b.cuh"
 
 #include "core/arithmetic.cuh"
-#include "core/launches.cuh"
+#include "core/b2b/two_gemms.cuh"
 #include "sm90/b2b/cluster.cuh"
 #include "sm90/b2b/kernel.cuh"
 #include "sm90/b2b/plan.cuh"
+#include "sm90/family.cuh"
 #include "sm90/pipeline/matrix_map.cuh"
 
 namespace rl::sm90::b2b {
@@ -89,10 +90,13 @@ int rl::sm90::list_b2b(rl_call *call) {
                                b2b::predict_cycles(call, entry), "8 blocks a tile"});
         id++;
     }
-    return rl::b2b::offer_options(call, options);
+    return rl::b2b::offer_with_two_gemms(call, options, family,
+                                         {b2b::multiply_add_rate, b2b::gemm_launch_cycles});
 }
 
 int rl::sm90::plan_b2b(rl_call *call) {
+    if (rl::b2b::is_two_gemms(*call->candidate))
+        return rl::b2b::plan_two_gemms(call, family);
     rl::b2b::Operands operands = {};
     if (rl::b2b::place_operands(call, operands) != 0)
         return -1;

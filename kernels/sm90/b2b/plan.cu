@@ -13,7 +13,7 @@ using rl::b2b::overlapped;
 
 // In SM cycles, or work a cycle for one SM.
 constexpr double start_latency = 3000, chunk_latency = 300, tile_latency = 300;
-constexpr double multiply_add_rate = 2048, load_rate = 32, store_rate = 24, shared_rate = 128;
+constexpr double load_rate = 32, store_rate = 24, shared_rate = 128;
 
 // Cycles of one warp for each sum of a lane.
 double epilogue_cost(const rl_epilogue &epilogue) {

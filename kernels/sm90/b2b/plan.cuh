@@ -7,6 +7,9 @@
 
 namespace rl::sm90::b2b {
 
+constexpr double multiply_add_rate = 2048; // of an SM, in a cycle
+constexpr double gemm_launch_cycles = 4500;
+
 // Nothing if the tile does not fit the card.
 std::optional<Layout> plan_layout(const rl_call *call, const rl::b2b::Geometry &tile, bool with_tables);
 

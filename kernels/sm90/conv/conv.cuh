@@ -4,7 +4,8 @@
 #include <ridgeline/kernel.h>
 
 #define SM90_CONV_KEYS                                                                                       \
-    "conv type out mul filter_type pass pad stride dilation groups layout alpha beta bias act split_k split_mode"
+    "conv type out mul filter_type pass pad stride dilation groups layout alpha beta bias "                  \
+    "act=none,relu,gelu,silu split_k split_mode"
 
 namespace rl::sm90 {
 

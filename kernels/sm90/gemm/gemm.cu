@@ -28,8 +28,8 @@ std::vector<GemmTile> lean_tiles(const rl_problem &problem) {
     if (problem.out != problem.type || (epilogue.beta != 0 && epilogue.bias != RL_BIAS_VECTOR))
         return {};
     LeanTiles tiles = all_lean_tiles(problem);
-    if (!is_floor(epilogue.act)) // the general kernels serve any other curve
-        return epilogue.act == RL_ACT_GELU ? tiles.gelu : std::vector<GemmTile>{};
+    if (!is_floor(epilogue.act))
+        return tiles.curved;
     tiles.plain.insert(tiles.plain.end(), tiles.swapped.begin(), tiles.swapped.end());
     return tiles.plain;
 }

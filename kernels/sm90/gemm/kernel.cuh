@@ -17,14 +17,14 @@ struct GemmTile {
 
 // A launch prefetches only the first 64 KB of its code, and jumps are cheap only within about 32 KB. So the
 // usual cases have lean kernels, for one type each, and only a few tiles have one that can do everything.
-template <class Tile, unsigned Forms, int Type, bool Gelu = false>
+template <class Tile, unsigned Forms, int Type, bool Curved = false>
 PTX_KERNEL(Tile::threads, 1)
 void sm90_gemm(PTX_PARAMETERS(GemmParameters) p) {
     if (ptx::thread_index() < head_start_threads) {
         p.head_starts[0].prefetch();
         p.head_starts[1].prefetch();
     }
-    run_block<GemmBlock<Tile, Forms, RowMajorEpilogue<Tile, Type, Gelu>>>(p);
+    run_block<GemmBlock<Tile, Forms, RowMajorEpilogue<Tile, Type, Curved>>>(p);
 }
 
 template <unsigned Forms, class... Tiles>
@@ -32,10 +32,10 @@ std::vector<GemmTile> general_kernels() {
     return {{shape_of<Tiles>(), sm90_gemm<Tiles, Forms, any_type>}...};
 }
 
-template <rl_type Type, bool Gelu, class... Tiles>
+template <rl_type Type, bool Curved, class... Tiles>
 std::vector<GemmTile> lean_kernels_of() {
     constexpr unsigned forms = forms_of(Type);
-    return {{shape_of<Tiles>(), sm90_gemm<Tiles, forms, Type, Gelu>}...};
+    return {{shape_of<Tiles>(), sm90_gemm<Tiles, forms, Type, Curved>}...};
 }
 
 template <rl_type Type>
@@ -63,7 +63,7 @@ std::vector<GemmTile> swapped_kernels() {
 
 // Wider tiles would spill.
 template <rl_type Type>
-std::vector<GemmTile> gelu_kernels() {
+std::vector<GemmTile> curved_kernels() {
     return lean_kernels_of<Type, true,
 #ifndef RL_ONE_CONFIG
                            Tile<2, 1, 192>, Tile<2, 1, 128>, Tile<2, 1, 64>, Tile<2, 2, 128, true>,

@@ -1,6 +1,6 @@
 #include "warp/b2b/fused.cuh"
 
-#include "core/launches.cuh"
+#include "core/b2b/two_gemms.cuh"
 #include "warp/candidates.cuh"
 
 #include <algorithm>
@@ -10,7 +10,7 @@ namespace rl::warp {
 namespace {
 
 // In SM cycles, or bytes a cycle for one SM.
-constexpr double memory_latency = 1000, barrier_latency = 250;
+constexpr double memory_latency = 1000, barrier_latency = 250, gemm_launch_cycles = 8000;
 constexpr double shared_rate = 128, load_rate = 36, store_rate = 24;
 
 double multiply_adds_per_cycle(const rl_device &device) {
@@ -53,19 +53,22 @@ double predict_cycles(const rl_call *call, const FusedKernel &entry) {
 
 } // namespace
 
-int list_fused(rl_call *call, const FusedKernels &kernels, int least_capability) {
+int list_fused(rl_call *call, const FusedKernels &kernels, const Family &family) {
     if (b2b::require_countable(call) != 0 ||
-        require_code(call, ptx::code_architecture(kernels.front().kernel), least_capability) != 0)
+        require_code(call, ptx::code_architecture(kernels.front().kernel), family.row.cards.least) != 0)
         return -1;
     std::vector<b2b::Option> options;
     for (const FusedKernel &entry : kernels)
         if (entry.shared_bytes <= call->device->shared_bytes_per_block)
             options.push_back({static_cast<int>(&entry - kernels.data()), entry.geometry, entry.instruction,
                                predict_cycles(call, entry), ""});
-    return b2b::offer_options(call, options);
+    return b2b::offer_with_two_gemms(call, options, family,
+                                     {multiply_adds_per_cycle(*call->device), gemm_launch_cycles});
 }
 
-int plan_fused(rl_call *call, const FusedKernels &kernels) {
+int plan_fused(rl_call *call, const FusedKernels &kernels, const Family &family) {
+    if (b2b::is_two_gemms(*call->candidate))
+        return b2b::plan_two_gemms(call, family);
     const rl_b2b &b2b = call->problem->b2b;
     const FusedKernel &entry = kernels[b2b::id_of(*call->candidate)];
     FusedParameters parameters = {};

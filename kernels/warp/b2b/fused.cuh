@@ -1,7 +1,7 @@
 // The b2b operation on the families that use mma.sync.
 #pragma once
 
-#include "ptx/launch.cuh"
+#include "core/family.cuh"
 #include "warp/b2b/fused_kernel.cuh"
 
 namespace rl::warp {
@@ -30,7 +30,7 @@ FusedKernels fused_kernels(TileList<Tiles...>) {
              (Tiles::design == Design::staged ? Tiles::Second::warp_m : 0) + Tiles::Second::warp_n}...};
 }
 
-int list_fused(rl_call *call, const FusedKernels &kernels, int least_capability);
-int plan_fused(rl_call *call, const FusedKernels &kernels);
+int list_fused(rl_call *call, const FusedKernels &kernels, const Family &family);
+int plan_fused(rl_call *call, const FusedKernels &kernels, const Family &family);
 
 } // namespace rl::warp

@@ -6,8 +6,9 @@ SELECT f.run_id, entry, f.label, f.kernel || ' ' || f.candidate AS fused, f.posi
        json_extract(params, '$.n0') AS n0, f.tag_name,
        2.0 * f.m * json_extract(params, '$.n0') * f.batch * CASE f.type WHEN 'f32' THEN 4 WHEN 'f16' THEN 2 WHEN 'bf16' THEN 2 END AS saved,
        u.time_us / f.time_us AS gain, NULL AS low, NULL AS high
-FROM points u JOIN points f USING (entry) JOIN parameters USING (entry)
+FROM points u JOIN candidates f USING (entry) JOIN parameters USING (entry)
 WHERE u.op = 'b2b' AND u.series = 'unfused' AND u.time_us > 0 AND f.is_ours AND f.time_us > 0 AND NOT f.contended
+  AND f.variant = 'current' AND f.config <> 'two_gemms'
 GROUP BY entry;
 
 CREATE TEMP VIEW fusion_rows AS
