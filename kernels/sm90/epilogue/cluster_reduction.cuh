@@ -2,6 +2,7 @@
 // The chunks of the tile are then dealt out to the warps of all blocks, which add them up and finish them.
 #pragma once
 
+#include "ptx/cluster_shared.cuh"
 #include "sm90/epilogue/partials.cuh"
 
 namespace rl::sm90 {
@@ -20,7 +21,7 @@ PTX_DEVICE void share_partials(const Sums<Tile, Register> &sums, const Seat &sea
     if (seat.row < rows)
         Partials<Tile>::write(
             sums, [&](int quad, Quad value) { ptx::store_shared(first + quad * sizeof(Quad), value); });
-    ptx::cluster_arrive();
+    ptx::cluster_arrive_sharing();
 }
 
 template <class Tile, class Add = AddFloats>
