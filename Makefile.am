@@ -49,6 +49,7 @@ libemulator_a_SOURCES =
 embedded_files =
 kernel_archives =
 kernel_families =
+cuda_archives =
 cuda_plugins =
 emulated_plugins =
 host_plugins =

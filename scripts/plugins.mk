@@ -8,6 +8,7 @@
 # A name in kernel_families stands for both cuda/NAME and host/NAME. It sets NAME_sources, and may set
 # NAME_flags (for both), NAME_nvcc_flags, NAME_least_arch, NAME_most_arch and NAME_archives.
 # The last are names in kernel_archives: sources that families share, compiled once for all DEVICE_ARCHS.
+# Other plug-ins share a FOLDER/NAME in cuda_archives, as obj/FOLDER/NAME.a in their _archives.
 
 setting = $($(subst /,_,$1)_$2)
 plugin_files = $(patsubst %,lib/%.so,$1)
@@ -84,7 +85,7 @@ lib/$1.so: $(call objects_of,$1)
 endef
 
 device_plugins := $(if $(NVCC),$(cuda_plugins))
-$(foreach name,$(device_plugins) $(if $(NVCC),$(kernel_archives:%=cuda/%)),$(eval $(call cuda_rules,$(name))))
+$(foreach name,$(device_plugins) $(if $(NVCC),$(cuda_archives) $(kernel_archives:%=cuda/%)),$(eval $(call cuda_rules,$(name))))
 $(foreach name,$(emulated_plugins) $(kernel_archives:%=host/%),$(eval $(call emulated_rules,$(name))))
 $(foreach name,$(host_plugins),$(eval $(call host_rules,$(name))))
 

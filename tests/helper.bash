@@ -17,6 +17,7 @@ setup() { common_setup; }
 
 # Only a machine without NVIDIA hardware skips: with a card that does not work, the test runs and fails.
 need_gpu() { "$SOURCE/scripts/has-nvidia-hardware" || skip "no GPU"; }
+need_hopper() { [ "$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | head -n 1)" = 9.0 ] || skip "needs Hopper"; }
 need_command() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
 # need_plugin cuda/cudnn
 need_plugin() { [ -f "$BUILD/lib/$1.so" ] || skip "lib/$1.so is not built"; }

@@ -16,6 +16,8 @@ cublasStatus_t cublasHgemmStridedBatched(cublasHandle_t, cublasOperation_t, cubl
 static cublasHandle_t handle;
 
 const char *blas_function_name(const product *core, bool hgemm) {
+    if (core->groups > 0)
+        return "cublasGemmGroupedBatchedEx";
     if (core->d.scattered)
         return hgemm ? "cublasHgemmBatched" : "cublasGemmBatchedEx";
     if (core->d.batch > 1)
@@ -74,7 +76,7 @@ static cublasStatus_t multiply(const product *core, bool hgemm) {
                         d->data, out, ldd, compute, CUBLAS_GEMM_DEFAULT);
 }
 
-int blas_multiply(rl_call *call, const product *core, bool hgemm, void *workspace) {
+cublasHandle_t blas_handle(rl_call *call, const product *core, void *workspace) {
     const cublasMath_t math =
         core->acc == RL_F16 ? CUBLAS_DEFAULT_MATH : CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
     /* Setting the stream resets the workspace, so it comes first. */
@@ -83,8 +85,15 @@ int blas_multiply(rl_call *call, const product *core, bool hgemm, void *workspac
         status = cublasSetWorkspace(handle, workspace, VENDOR_WORKSPACE_BYTES);
     if (!status)
         status = cublasSetMathMode(handle, math);
-    if (!status)
-        status = multiply(core, hgemm);
+    if (status)
+        rl_fail(call, "setting up cuBLAS: %s", cublasGetStatusString(status));
+    return status ? NULL : handle;
+}
+
+int blas_multiply(rl_call *call, const product *core, bool hgemm, void *workspace) {
+    if (!blas_handle(call, core, workspace))
+        return -1;
+    const cublasStatus_t status = multiply(core, hgemm);
     return status ? rl_fail(call, "%s: %s", blas_function_name(core, hgemm), cublasGetStatusString(status))
                   : 0;
 }

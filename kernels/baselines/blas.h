@@ -2,6 +2,7 @@
 #ifndef RIDGELINE_BASELINES_BLAS_H
 #define RIDGELINE_BASELINES_BLAS_H
 
+#include "cublas_types.h"
 #include "sequence.h"
 
 /* The ...Ex function for the product's batching, or its Hgemm twin. */
@@ -15,5 +16,8 @@ int blas_open(rl_call *call);
 
 /* core.d = alpha a b + beta core.d. The workspace has VENDOR_WORKSPACE_BYTES. */
 int blas_multiply(rl_call *call, const product *core, bool hgemm, void *workspace);
+
+/* The handle, set to the call's stream, the workspace and the product's precision. NULL after rl_fail. */
+cublasHandle_t blas_handle(rl_call *call, const product *core, void *workspace);
 
 #endif

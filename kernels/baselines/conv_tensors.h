@@ -5,11 +5,17 @@
 
 #include "matrix.h"
 
-#define CONV_KEYS "type acc out mul filter_type pad stride dilation groups layout alpha beta bias act"
+#define CONV_KEYS                                                                                            \
+    "type acc out mul filter_type pad stride dilation groups layout alpha beta bias act=none,relu,gelu,silu"
+#define EVERY_CONV "conv pass d t pad_d stride_d dilation_d pad_h_end pad_w_end pad_d_end " CONV_KEYS
 
 typedef struct {
     matrix a, b, c, d;
 } conv_tensors;
+
+static inline bool conv_has_depth(const rl_conv *conv) {
+    return conv->d * conv->t * conv->z > 1 || conv->pad_d > 0;
+}
 
 static inline matrix conv_matrix(const rl_conv *conv, void *data, rl_type type, int64_t outer,
                                  int64_t channels, int64_t positions) {
@@ -31,10 +37,10 @@ static inline matrix conv_addend(const rl_conv *conv, void *data, matrix d) {
 static inline conv_tensors conv_tensors_of(const rl_call *call) {
     const rl_problem *problem = call->problem;
     const rl_conv *conv = &problem->conv;
-    const matrix x = conv_matrix(conv, NULL, problem->type, conv->n, conv->c, conv->h * conv->w);
-    const matrix y = conv_matrix(conv, NULL, problem->type, conv->n, conv->k, conv->p * conv->q);
-    const matrix filter =
-        conv_matrix(conv, NULL, conv->filter_type, conv->k, conv->c / conv->groups, conv->r * conv->s);
+    const matrix x = conv_matrix(conv, NULL, problem->type, conv->n, conv->c, conv->d * conv->h * conv->w);
+    const matrix y = conv_matrix(conv, NULL, problem->type, conv->n, conv->k, conv->z * conv->p * conv->q);
+    const matrix filter = conv_matrix(conv, NULL, conv->filter_type, conv->k, conv->c / conv->groups,
+                                      conv->t * conv->r * conv->s);
     conv_tensors all = {x, filter, y, y};
     if (conv->pass != RL_FPROP) {
         all.a = y;

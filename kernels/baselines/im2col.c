@@ -91,7 +91,8 @@ static layout lay_out(const rl_call *call) {
     const bool half_sum = product_sums_in_half(&all.core);
     all.output = output_divide(&tensors.d, &tensors.c, &conv->epilogue, can, NULL, 1, &all.memory);
     all.core = (product){.k = all.filter.columns,
-                         .d = all.output.target,
+                         .d = all.output.last.from,
+                         .type = all.filter.type,
                          .acc = half_sum ? RL_F16 : RL_F32,
                          .mul = problem->mul,
                          .epilogue = all.output.inner};

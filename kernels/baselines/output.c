@@ -1,33 +1,31 @@
 #include "output.h"
 
-#include "passes.h"
-
 static const rl_epilogue unchanged = {.alpha = 1};
 
 /* A sum that is yet to be scaled may not fit the output's type. */
-static bool needs_fp32_sum(const matrix *d, const rl_epilogue *epilogue, abilities can) {
-    const bool scales_later = !can.scales && (epilogue->alpha != 1 || epilogue->beta != 0);
-    return d->type != RL_F32 && (!can.writes_out_type || scales_later);
+static bool keeps_sums(const rl_epilogue *epilogue, abilities can) {
+    return !can.writes_out_type || (!can.scales && (epilogue->alpha != 1 || epilogue->beta != 0));
 }
 
 output_plan output_divide(const matrix *d, const matrix *c, const rl_epilogue *epilogue, abilities can,
                           const matrix *padded, int64_t ld_step, arena *memory) {
-    output_plan plan = {.d = *d, .c = *c, .target = *d, .inner = unchanged, .outer = *epilogue};
-    const bool widens = needs_fp32_sum(d, epilogue, can);
+    output_plan plan = {.inner = unchanged, .last = {.to = *d, .from = *d, .c = *c, .epilogue = *epilogue}};
+    const rl_type sums = can.sums_integers ? RL_I32 : RL_F32;
+    const bool widens = d->type != sums && keeps_sums(epilogue, can);
     plan.staged = widens || padded;
     if (plan.staged) {
         matrix shape = padded ? *padded : *d;
-        shape.type = widens ? RL_F32 : d->type;
-        plan.target = arena_matrix(memory, &shape, padded ? ld_step : 1);
+        shape.type = widens ? sums : d->type;
+        plan.last.from = arena_matrix(memory, &shape, padded ? ld_step : 1);
     }
     if (widens || !can.scales)
         return plan;
 
     plan.inner = *epilogue;
-    plan.outer = unchanged;
+    plan.last.epilogue = unchanged;
     if (!can.activates) {
         plan.inner.act = RL_ACT_NONE;
-        plan.outer.act = epilogue->act;
+        plan.last.epilogue.act = epilogue->act;
     }
     const bool is_vector = epilogue->bias == RL_BIAS_VECTOR;
     const bool reads_directly = !plan.staged && (is_vector ? can.adds_vector : can.reads_c);
@@ -44,14 +42,7 @@ unsigned output_flags(const output_plan *plan) {
 }
 
 bool output_has_last_pass(const output_plan *plan) {
-    return plan->staged || plan->outer.alpha != 1 || plan->outer.beta != 0 || plan->outer.act != RL_ACT_NONE;
-}
-
-int output_before(rl_call *call, const output_plan *plan) {
-    return plan->fills_target ? pass_copy(call, &plan->target, &plan->c) : 0;
-}
-
-int output_after(rl_call *call, const output_plan *plan) {
-    return output_has_last_pass(plan) ? pass_epilogue(call, &plan->d, &plan->target, &plan->c, &plan->outer)
-                                      : 0;
+    const rl_epilogue *rest = &plan->last.epilogue;
+    return plan->staged || plan->last.scaled || rest->alpha != 1 || rest->beta != 0 ||
+           rest->act != RL_ACT_NONE;
 }

@@ -1,65 +1,56 @@
-/* A GEMM as one call of cuBLAS or cuBLASLt, with the passes before and after it that the case needs. */
+/* Plans a product as what cuBLAS or cuBLASLt can take, and the passes before and after that it needs. */
 #ifndef RIDGELINE_BASELINES_SEQUENCE_H
 #define RIDGELINE_BASELINES_SEQUENCE_H
 
-#include <cublas_v2.h>
-
 #include "output.h"
-
-#define EVERY_GEMM "gemm type acc out mul layout batch batching lda ldb ldd offset alpha beta bias act"
-
-enum { VENDOR_WORKSPACE_BYTES = 32 << 20 };
-
-/* d = epilogue(a b), with a and b in the shapes in which they are stored. */
-typedef struct {
-    int64_t m, n, k;
-    matrix a, b, c, d;
-    bool a_transposed, b_transposed;
-    rl_type acc, mul;
-    rl_epilogue epilogue;
-} product;
-
-product product_of_gemm(const rl_call *call);
+#include "product.h"
 
 /* The choices that give a sequence. */
 typedef struct {
-    bool converts; /* fp32 operands are first rounded to `mul` */
-    bool reads_c;  /* the call takes C apart from D */
-    bool fuses;    /* the call adds a vector and activates */
-    bool widens;   /* sums in fp32, though the case would allow fp16 */
-    bool pads;     /* sizes and rows are brought to what tensor cores can take */
+    bool classic : 1;        /* the call is cuBLAS's, which has no epilogue and reads C from D */
+    bool unfused : 1;        /* the call neither adds a vector nor activates */
+    bool converts : 1;       /* fp32 operands are first rounded to `mul` */
+    bool widens : 1;         /* sums in fp32, though the case would allow less */
+    bool folds : 1;          /* a batch that shares B is one tall product */
+    bool pads : 1;           /* sizes and rows are brought to what tensor cores can take */
+    bool expands : 1;        /* 8-bit operands are first widened to fp16 */
+    bool scales_late : 1;    /* the call writes unscaled sums, and a pass does the rest */
+    bool packs_weights : 1;  /* int4 weights are widened once, untimed, and not in each launch */
+    bool groups_aligned : 1; /* every group's size is known to be a multiple of the sequence's `row_step` */
 } route;
+
+/* Whether the route makes sense for the product, and gives its result. */
+bool route_serves(route way, const product *whole);
+
+enum { SCALES_IN_VECTOR = 4 };
+
+/* How a matrix reaches the call. */
+typedef enum {
+    AS_IT_IS,
+    REPEATED /* only pointers to it are made */,
+    COPIED,
+    TRANSPOSED,
+    DEQUANTISED
+} staging;
 
 typedef struct {
     product whole;
-    product core; /* what is left for the vendor's call; its c is its d unless it can read C apart */
-    bool stages_a, stages_b;
+    product core; /* what is left for the vendor; its c is its d unless it can read C apart */
+    staging a, b, a_scale, b_scale;
+    bool packs_b;
+    /* Where the call scales the rows of groups, each group's scales are cut out, into `cut_scales`. The call
+     * takes a multiple of `row_step` rows; if a group has another number, the pass over D needs its
+     * `sources`. */
+    float *cut_scales;
+    row_window *windows;
+    bool cuts_scales, maps_rows;
+    int64_t row_step;
     output_plan output;
 } sequence;
 
-bool product_can_convert(const product *of);
-
-/* cuBLAS accumulates in fp16 only when everything, alpha and beta too, is fp16. */
-bool product_sums_in_half(const product *of);
-
 sequence sequence_plan(const product *whole, route way, arena *memory);
-/* Appends the passes, such as "; copy A; last pass". */
+
+/* Appends the passes, such as "; copies A; a pass over D". */
 void sequence_describe(const sequence *steps, char *notes, size_t size);
-int sequence_prepare(rl_call *call, const sequence *steps);
-int sequence_before(rl_call *call, const sequence *steps);
-
-cudaDataType_t cuda_type(rl_type type);
-cublasComputeType_t compute_type(const product *core);
-
-/* Alpha or beta, in the type that the compute type asks for. */
-typedef union {
-    float single;
-    uint16_t half;
-} scalar;
-
-scalar scalar_for(const product *core, float value);
-
-/* The version of cuBLAS as loaded. */
-const char *cublas_versions(void);
 
 #endif

@@ -2,11 +2,17 @@ cuda_plugins += cuda/direct
 cuda_direct_sources = kernels/yardsticks/direct.cu
 
 if HAVE_CUBLAS
-cuda_plugins += cuda/padded
+cuda_plugins += cuda/dequantise cuda/padded
 endif
-cuda_padded_sources = kernels/yardsticks/padded.c $(baselines)/lt.c $(around_a_gemm)
+cuda_padded_sources = kernels/yardsticks/padded.c $(around_lt)
+cuda_padded_archives = obj/cuda/passes.a
 cuda_padded_flags = $(CUBLAS_CPPFLAGS)
 cuda_padded_libs = $(CUBLAS_LIBS)
+
+cuda_dequantise_sources = kernels/yardsticks/dequantise.c $(around_lt)
+cuda_dequantise_archives = obj/cuda/passes.a
+cuda_dequantise_flags = $(CUBLAS_CPPFLAGS)
+cuda_dequantise_libs = $(CUBLAS_LIBS)
 
 kernel_families += unfused
 unfused_sources = kernels/yardsticks/family.cu kernels/yardsticks/unfused.cu

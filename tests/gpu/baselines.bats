@@ -38,6 +38,16 @@ FPROPS=(
     'conv n=2 c=16 h=8 w=8 k=24 r=1 s=1 layout=nhwc,nchw beta=2 bias=matrix,vector'
     'conv n=1 c=5 h=20 w=21 k=7 r=3 s=3 pad=1 layout=nchw type=f32 filter_type=f16 mul=f32,f16'
 )
+SHARED_AND_GATED=(
+    'gemm m=72 n=40 k=56 batch=3 shared=a,b batching=strided,pointers'
+    'gemm m=72 n=40,37 k=56 type=bf16 gate=silu,gelu'
+    'gemm m=72 n=40 k=56 beta=1 bias=vector act=silu'
+    'gemm m=72 n=40 k=56 type=f32 mul=bf16'
+)
+GROUPS_OF_16_BITS=(
+    'grouped sizes=48+0+72+72+1 n=64 k=96 layout=nt,nn gate=none,silu'
+    'grouped sizes=48+0+72+72+1 m=64 n=96 layout=tn ragged=k type=bf16 beta=0,2'
+)
 
 @test "cublas computes every kind of gemm" {
     expect_right cublas "${GEMMS[@]}" "${RAGGED[@]}" 'gemm m=16 n=24 k=0 beta=0,2'
@@ -62,6 +72,44 @@ FPROPS=(
         'b2b m=72 k0=96 n0=48 n1=64 batch=1,2 beta0=1 bias0=matrix,vector act0=relu beta1=2 bias1=vector'
 }
 
+@test "cublas and cublaslt compute shared operands, gates, SiLU and groups" {
+    expect_right cublas "${SHARED_AND_GATED[@]}" "${GROUPS_OF_16_BITS[@]}"
+    expect_right cublaslt "${SHARED_AND_GATED[@]}" "${GROUPS_OF_16_BITS[@]}"
+}
+
+@test "cublaslt computes 8-bit and int4 cases" {
+    need_hopper
+    expect_right cublaslt 'gemm m=37,64 n=136 k=400 type=e4m3 scale=tensor,row,block' \
+        'gemm m=37 n=45 k=150 type=e4m3 scale=block layout=tn batch=2' \
+        'gemm m=37 n=48 k=160 type=i8,e5m2 scale=row' 'gemm m=37 n=45 k=150 type=i8 out=i32' \
+        'grouped sizes=48+0+70+1 n=136 k=400 type=e4m3 scale=block' 'gemm m=5 n=48 k=256 b_type=i4'
+}
+
+@test "dequantise widens int4 weights in every launch, and cublaslt beforehand" {
+    need_plugin cuda/dequantise
+    ridgeline run 'gemm m=5 n=48 k=250 b_type=i4 zero_points=yes layout=nt,nn' --kernel dequantise --time-cap 0.01 --no-report
+    expect_equal "$(count "kernel = 'dequantise' AND status = 'ok' AND NOT is_baseline AND NOT ifnull(packed_bytes, 0)")" 2
+    expect_equal "$(count "kernel = 'cublaslt' AND status = 'ok' AND packed_bytes > 0")" 2
+}
+
+@test "cublaslt computes 1 x 1 convolutions" {
+    expect_right cublaslt 'conv n=1 c=16 h=8 w=8 k=24 r=1 s=1 pass=fprop,dgrad,wgrad layout=nhwc,nchw beta=0,1 bias=vector'
+}
+
+@test "a searched setting of cublaslt or cudnn runs again by its name" {
+    local case kernel name
+    for case in 'cublaslt:gemm m=256 n=512 k=512' 'cudnn:conv n=2 c=64 h=14 w=14 k=64 r=3 s=3 pad=1'; do
+        kernel=${case%%:*} case=${case#*:}
+        need_plugin "cuda/$kernel"
+        ridgeline run "$case" --kernel "$kernel" --no-baselines --time-cap 0.01 --no-report
+        [ "$(ridgeline query --no-header "SELECT max(candidates_timed) FROM latest")" -gt \
+            "$(ridgeline list "$case" --configs --kernel "$kernel" | grep -c ' [ae][0-9]')" ]
+        name=$(ridgeline query --no-header "SELECT config FROM latest WHERE pick = 'tuned'")
+        ridgeline run "$case" --kernel "$kernel" --no-baselines --config "$name" --validate-only --no-report
+        expect_equal "$(count "status = 'ok' AND config = '$name'")" 1
+    done
+}
+
 @test "padded computes ragged cases" {
     expect_right padded "${RAGGED[0]}" "${RAGGED[2]}"
 }
@@ -74,6 +122,22 @@ FPROPS=(
 
 @test "cudnn computes all three passes" {
     expect_right cudnn "${FPROPS[@]}" 'conv n=2 c=16 h=9 w=9 k=24 r=3 s=3 stride=2 pass=dgrad,wgrad layout=nhwc,nchw'
+}
+
+@test "cudnn computes three dimensions and uneven padding on each route" {
+    need_plugin cuda/cudnn
+    local route
+    for route in e padded-e nhwc-e nhwc-padded-e; do
+        ridgeline run 'conv n=1 c=16 d=4 h=6 w=8 k=16 t=3 r=3 s=3 pad=1 pad_d=2 pad_d_end=0 layout=nchw pass=fprop,dgrad,wgrad beta=2' \
+            --kernel cudnn --config "$route*" --no-baselines --validate-only --no-report
+        expect_equal "$(count "status = 'ok'")" 3
+    done
+}
+
+@test "cudnn computes scaled int8, SiLU and groups" {
+    need_hopper
+    expect_right cudnn 'gemm m=72 n=48 k=160 type=i8 scale=row' 'gemm m=72 n=48 k=160 act=silu' \
+        'grouped sizes=48+0+72+1 n=64 k=96'
 }
 
 @test "cudnn's Winograd and FFT engines are not held to be exact" {

@@ -115,8 +115,6 @@ peer() {
     expect_equal "$(ridgeline query --no-header "SELECT count(DISTINCT entry) FROM latest WHERE status = 'ok'")" "$3"
 }
 
-need_hopper() { [ "$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | head -n 1)" = 9.0 ] || skip "needs Hopper"; }
-
 @test "PyTorch's scaled and grouped GEMMs pass as peers" {
     need_module torch
     need_hopper

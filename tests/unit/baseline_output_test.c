@@ -32,27 +32,27 @@ static float *value_of(const matrix *of) {
     return of->data;
 }
 
-int pass_epilogue(rl_call *call, const matrix *to, const matrix *from, const matrix *c,
-                  const rl_epilogue *epilogue) {
+int pass_finish(rl_call *call, const finishing *job) {
     (void)call;
     passes++;
-    *value_of(to) = rounded(apply(epilogue, *value_of(from), *value_of(c)), to->type);
+    *value_of(&job->to) =
+        rounded(apply(&job->epilogue, *value_of(&job->from), *value_of(&job->c)), job->to.type);
     return 0;
 }
 
 int pass_copy(rl_call *call, const matrix *to, const matrix *from) {
-    return pass_epilogue(call, to, from, from, &(rl_epilogue){.alpha = 1});
+    return pass_finish(call, &(finishing){.to = *to, .from = *from, .c = *from, .epilogue.alpha = 1});
 }
 
 static void call_vendor(const output_plan *plan, abilities can, float sum) {
     const rl_epilogue *share = &plan->inner;
-    assert_true(can.writes_out_type || plan->target.type == RL_F32);
+    assert_true(can.writes_out_type || plan->last.from.type == RL_F32);
     assert_true(can.scales || (share->alpha == 1 && share->beta == 0));
     assert_true(can.activates || share->act == RL_ACT_NONE);
     if (share->beta != 0 && !plan->c_in_target)
         assert_true(share->bias == RL_BIAS_VECTOR ? can.adds_vector : can.reads_c);
-    const float c = *value_of(plan->c_in_target ? &plan->target : &plan->c);
-    *value_of(&plan->target) = rounded(apply(share, sum, c), plan->target.type);
+    const float c = *value_of(plan->c_in_target ? &plan->last.from : &plan->last.c);
+    *value_of(&plan->last.from) = rounded(apply(share, sum, c), plan->last.from.type);
 }
 
 static float run(const rl_epilogue *epilogue, rl_type out, abilities can, bool pads, float sum, float c) {
@@ -76,7 +76,7 @@ static void keeps_the_result_whatever_the_call_can_do(void **state) {
     uint64_t seed = 1;
     for (int trial = 0; trial < 20000; trial++) {
         const uint64_t bits = random_next(&seed);
-        const abilities can = {bits & 1, bits & 2, bits & 4, bits & 8, bits & 16};
+        const abilities can = {bits & 1, bits & 2, bits & 4, bits & 8, bits & 16, false};
         const rl_type out = bits & 32 ? RL_F32 : RL_F16;
         const rl_epilogue epilogue = {bits & 64 ? 1 : 0.3F, (float)random_below(&seed, 3),
                                       (rl_bias)random_below(&seed, 2), (rl_act)random_below(&seed, 3)};
@@ -94,7 +94,7 @@ static void keeps_the_result_whatever_the_call_can_do(void **state) {
 static void adds_no_needless_pass(void **state) {
     (void)state;
     const abilities classic = {.writes_out_type = true, .scales = true};
-    const abilities fused = {true, true, true, true, true};
+    const abilities fused = {true, true, true, true, true, false};
     run(&(rl_epilogue){2, 1, RL_BIAS_MATRIX, RL_ACT_NONE}, RL_F16, classic, false, 1, 1);
     assert_int_equal(passes, 0);
     run(&(rl_epilogue){2, 1, RL_BIAS_VECTOR, RL_ACT_GELU}, RL_F16, fused, false, 1, 1);

@@ -1,36 +1,45 @@
-/* A convolution as one call of cuDNN, with the conversions and layout changes that a route puts around it. */
+/* Plans a case as one call of cuDNN, with the passes that a route puts around it. It needs no header of
+ * CUDA's. */
 #ifndef RIDGELINE_BASELINES_CUDNN_SEQUENCE_H
 #define RIDGELINE_BASELINES_CUDNN_SEQUENCE_H
 
 #include "baselines/conv_tensors.h"
 #include "baselines/output.h"
-#include "graph.h"
+#include "spec.h"
 
 typedef struct {
     uint8_t operands; /* the rl_type that cuDNN is given */
     bool to_nhwc;     /* NCHW tensors are transposed there and back */
+    bool pads;        /* x is copied into a larger tensor, so that the padding that is left is even */
     bool fuses;       /* cuDNN's graph has the epilogue, and converts the result */
     bool sums_in_half;
-} conv_route;
+} cudnn_route;
 
-enum { MOST_CONV_ROUTES = 10 };
+enum { MOST_CUDNN_ROUTES = 32 };
 
 /* The ways that a competent user would try, the most promising first. */
-int conv_routes(const rl_problem *problem, conv_route routes[MOST_CONV_ROUTES]);
+int cudnn_routes(const rl_problem *problem, cudnn_route routes[MOST_CUDNN_ROUTES]);
 
-/* Empty for the plain call; otherwise such as "f16-nhwc-". */
-void conv_route_prefix(const rl_problem *problem, conv_route way, char *prefix, size_t size);
+/* Few engines turn 16-bit operands into an fp32 result, but every one takes them once widened and evenly
+ * padded. */
+cudnn_route cudnn_last_resort(const rl_problem *problem);
+
+bool is_stored_as(const rl_problem *problem, rl_type type);
 
 typedef struct {
-    conv_route way;
+    cudnn_route way;
     graph_spec spec;
+    rl_conv conv; /* with the layout, the padding and the epilogue that cuDNN is to see */
     conv_tensors whole, core;
+    matrix staged_a, staged_b; /* in cuDNN's type and layout, but not padded */
     bool stages_a, stages_b;
+    shifting padding; /* of x before the call, or of dx after it */
     output_plan output;
-} conv_sequence;
+} cudnn_sequence;
 
-conv_sequence conv_sequence_plan(const rl_call *call, conv_route way, arena *memory);
-int conv_sequence_before(rl_call *call, const conv_sequence *steps);
-int conv_sequence_after(rl_call *call, const conv_sequence *steps);
+cudnn_sequence cudnn_sequence_plan(const rl_call *call, cudnn_route way, arena *memory);
+
+/* Whether anything runs beside the call. */
+bool cudnn_sequence_has_passes(const cudnn_sequence *steps);
 
 #endif

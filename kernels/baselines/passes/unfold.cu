@@ -1,6 +1,6 @@
 // im2col proper. A thread writes eight neighbouring elements of the unfolded matrix.
+#include "baselines/passes.h"
 #include "elements.cuh"
-#include "passes.h"
 
 namespace {
 
