@@ -72,7 +72,7 @@ bool draft_claim(case_draft *draft, const char *name, key_set *keys, failure *wh
         const key_row *row = keys_first(operation_of(&draft->problem), *keys & draft->given);
         failure_set(why, EXIT_USAGE, "%s is given twice", row->name);
         if (row->shorthand)
-            TEXT_APPEND(why->text, " (%s sets both axes)", row->shorthand);
+            TEXT_APPEND(why->text, " (%s sets h and w)", row->shorthand);
         return false;
     }
     draft->given |= *keys;
@@ -166,7 +166,9 @@ static bool put_implied(case_draft *draft, failure *why) {
             continue;
         double value = row->implied(&draft->problem);
         if (value >= 0 && !is_in_range(row, value))
-            return refuse(why, EXIT_USAGE, "%s gives %s=%.0f, which takes only %" PRId64 " to %" PRId64,
+            return refuse(why, EXIT_USAGE,
+                          "%s gives %s=%.0f, which takes only %" PRId64 " to %" PRId64
+                          "; sizes are joined by +, as in 48+0+72",
                           row->implied_by, row->name, value, row->least, row->most);
         if (value >= 0)
             draft_put_named(draft, row->name, value);

@@ -47,6 +47,7 @@ bool pattern_claim(case_pattern *pattern, const char *name, pattern_field *field
             return false;
         const key_row *row = row_of(pattern, field);
         field->name = strcasecmp(row->name, name) == 0 ? row->name : row->shorthand;
+        pattern->has_bare_pad |= strcmp(field->name, "pad") == 0;
         return true;
     }
     field->name = label_names[field->kind];
@@ -139,19 +140,37 @@ static bool add_items(case_pattern *pattern, pattern_axis *axis, const phrase *l
     return true;
 }
 
-/* Logs and frameworks write a pair for the two axes. Once for each key is enough. */
-static void hint_at_axes(const case_pattern *pattern, const pattern_axis *axis, const phrase *list) {
+/* Takes the text. Once for each key is enough. */
+static void hint(const case_pattern *pattern, key_set keys, char *text) {
+    if (!(pattern->owner->hinted_keys & keys))
+        suite_note(pattern->owner, pattern->path
+                                       ? text_format("%s:%zu: %s", pattern->path, pattern->line, text)
+                                       : text_copy(text));
+    pattern->owner->hinted_keys |= keys;
+    free(text);
+}
+
+/* Logs and frameworks write a pair for the two axes, and sizes with commas between them. */
+static void hint_at_one_case(const case_pattern *pattern, const pattern_axis *axis, const phrase *list) {
     const char *name = axis->fields->name;
     key_set keys = axis->fields->keys;
-    if (!(keys & (keys - 1)) || list->item_count != 2 || axis->row_count != 2 ||
-        (pattern->owner->hinted_keys & keys))
-        return;
-    pattern->owner->hinted_keys |= keys;
-    char *place = pattern->path ? text_format("%s:%zu: ", pattern->path, pattern->line) : text_copy("");
-    suite_note(pattern->owner,
-               text_format("%s%s=%s,%s is a list of two cases; for one case, write %s_h=%s %s_w=%s", place,
-                           name, list->items[0], list->items[1], name, list->items[0], name, list->items[1]));
-    free(place);
+    if ((keys & (keys - 1)) && list->item_count == 2 && axis->row_count == 2)
+        hint(pattern, keys,
+             text_format("%s=%s,%s is a list of two cases; for one case, write %s_h=%s %s_w=%s", name,
+                         list->items[0], list->items[1], name, list->items[0], name, list->items[1]));
+    else if (keys && row_of(pattern, axis->fields)->kind == KEY_LIST && list->item_count > 1 &&
+             !strchr(list->items[0], '+'))
+        hint(pattern, keys,
+             text_format("commas make a list of cases; for one case, join its %s with +", name));
+}
+
+/* In frameworks, one padding serves all three axes. */
+static void hint_at_depth(const case_pattern *pattern) {
+    const operation *op = operation_of(&pattern->draft.problem);
+    key_set given = pattern->draft.given, depth = keys_named(op, "pad_d");
+    if (pattern->has_bare_pad && (given & keys_named(op, "t")) && !(given & depth))
+        hint(pattern, depth,
+             text_copy("pad sets pad_h and pad_w only; give pad_d for the depth, even if it is 0"));
 }
 
 bool pattern_add_list(case_pattern *pattern, const phrase *list, failure *why) {
@@ -159,7 +178,7 @@ bool pattern_add_list(case_pattern *pattern, const phrase *list, failure *why) {
     bool added = pattern_claim(pattern, list->word, ARRAY_PUSH(axis.fields, axis.field_count), why) &&
                  add_items(pattern, &axis, list, why);
     if (added)
-        hint_at_axes(pattern, &axis, list);
+        hint_at_one_case(pattern, &axis, list);
     /* A single value needs no axis, unless it must come after one that it replaces. */
     if (added && (axis.row_count > 1 || pattern->is_overridden)) {
         *ARRAY_PUSH(pattern->axes, pattern->axis_count) = axis;
@@ -250,6 +269,7 @@ static bool next_rows(const case_pattern *pattern, size_t *rows) {
 
 void pattern_expand(const case_pattern *pattern, bool go_on, invalid_cases *invalid) {
     size_t *rows = allocate_zeroed(pattern->axis_count + 1, sizeof *rows);
+    hint_at_depth(pattern);
     do
         add_case(pattern, rows, invalid);
     while ((go_on || invalid->count == 0) && next_rows(pattern, rows));

@@ -37,7 +37,7 @@ typedef struct {
     case_draft draft;
     suite_entry entry; /* the labels, `kernels` and `fit` */
     unsigned labels_given;
-    bool is_overridden;
+    bool is_overridden, has_bare_pad;
     pattern_axis *axes;
     size_t axis_count;
     const char *path; /* NULL for the command line */

@@ -13,6 +13,10 @@
 #include "util/text.h"
 
 static bool refuse_word(const key_row *row, const char *key, const char *text, failure *why) {
+    const format_row *format = row->is_type ? format_named(text) : NULL;
+    if (format && format->type == RL_I4 && strcmp(row->name, "type") == 0)
+        return refuse(why, EXIT_USAGE, "type cannot be '%.60s': only the B of a GEMM can, with b_type=i4",
+                      text);
     spelling guess = {.typed = text}, canonical = {.typed = text};
     for (const key_word *word = row->words; word->word; word++) {
         spelling_offer(&canonical, word->word);

@@ -226,6 +226,13 @@ END
     [ "$(ridgeline list --random 40 --seed 6 --op conv)" != "$(cat random.suite)" ]
 }
 
+@test "commas between sizes, and pad without pad_d, get a hint" {
+    run -0 ridgeline list 'grouped sizes=48,72 n=8 k=8'
+    expect_output "join its sizes with +"
+    run -0 ridgeline list 'conv n=1 c=1 d=4 h=4 w=4 k=1 t=3 r=3 s=3 pad=1'
+    expect_output "give pad_d"
+}
+
 @test "the manual names every key" {
     keys=$(ridgeline list --keys | awk '/^  / { print $1 }' | sed -E 's/^(alpha|beta|bias|act)[01]$/\1/; s/_[hw]$//')
     [[ $keys == *filter_type* ]]

@@ -22,9 +22,9 @@ rows_of() { sqlite3 -quote "$1" "SELECT $2 FROM $3" | sort; }
 # Any write upgrades the file; this one adds nothing.
 upgrade() { ridgeline merge "$released/results.db" --db folder/results.db; }
 
-@test "every released suite lists the same cases" {
+@test "every released suite lists the same cases, besides those in fp8 that accumulate has gained" {
     while read -r suite checksum; do
-        expect_equal "$suite $(ridgeline list "$suite" --labels | sha256sum | cut -c 1-16)" "$suite $checksum"
+        expect_equal "$suite $(ridgeline list "$suite" --labels | grep -v ' type=e4m3' | sha256sum | cut -c 1-16)" "$suite $checksum"
     done <"$released/suites.txt"
 }
 

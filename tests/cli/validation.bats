@@ -63,6 +63,21 @@ column() { ridgeline query --no-header "SELECT $1 FROM latest GROUP BY entry, po
     expect_equal "$(column operand_bits | xargs)" "24 11"
 }
 
+@test "the probes tell promoted fp8 sums from fast ones, under a gate and in groups too" {
+    check honest_truncating_adder 'gemm m=1 n=1 k=300 type=e4m3 gate=none,silu acc=f32,fast' \
+        'grouped groups=3 m=2 n=1 k=131 type=e5m2 out=e4m3 ragged=k acc=f32,fast'
+    expect_status 0
+    expect_equal "$(column "acc, acc_bits" | sort -u | xargs)" "f32 24 fast 14"
+}
+
+@test "timed launches of the new types are judged on inputs that change" {
+    run ridgeline run --device host --plugin "$BUILD/lib/selftest/host.so" --kernel selftest --no-baselines \
+        --time-cap 0.02 --no-report --config honest 'gemm m=4 n=9 k=40 b_type=i4 gate=silu' \
+        'grouped sizes=3+0+2 n=9 k=40 type=i8 scale=block beta=1'
+    expect_status 0
+    expect_equal "$(column "checked_launches > 5, time_us > 0" | sort -u | xargs)" "1 1"
+}
+
 @test "a kernel that declares early rounding is marked, and only where it needs the allowance" {
     check honest_two_passes 'gemm m=32 n=32 k=64 beta=0,1 out=f16,f32'
     expect_status 0
@@ -92,7 +107,9 @@ column() { ridgeline query --no-header "SELECT $1 FROM latest GROUP BY entry, po
 @test "--inputs reads back what --dump saved" {
     local text
     for text in 'gemm m=5 n=7 k=40 batch=2 batching=pointers lda=43 ldd=9 beta=1 type=bf16' \
-        'conv n=2 c=4 h=5 w=6 k=6 r=3 s=2 groups=2 beta=1 bias=vector' 'b2b m=5 k0=9 n0=7 n1=3 beta0=1'; do
+        'conv n=2 c=4 h=5 w=6 k=6 r=3 s=2 groups=2 beta=1 bias=vector' 'b2b m=5 k0=9 n0=7 n1=3 beta0=1' \
+        'grouped sizes=2+0+3 n=3 k=130 type=e4m3 scale=block' 'gemm m=2 n=3 k=41 b_type=i4 group_size=16 zero_points=yes' \
+        'grouped sizes=2+0+3 ragged=k m=2 n=3 type=i8 out=i32 beta=1'; do
         rm -rf first second
         check honest "$text" --dump first
         expect_status 0
@@ -131,6 +148,18 @@ column() { ridgeline query --no-header "SELECT $1 FROM latest GROUP BY entry, po
     check honest 'gemm m=4 n=6 k=32' --dump saved/A.npy
     expect_status 2
     expect_output "saved/A.npy"
+}
+
+@test "--inputs refuses offsets and integers that the case cannot hold" {
+    check honest 'grouped sizes=2+3 n=4 k=8 type=i8' --dump saved
+    check honest 'grouped sizes=2+4 n=4 k=8 type=i8' --dump longer
+    cp longer/offsets.npy saved/
+    check honest 'grouped sizes=2+3 n=4 k=8 type=i8' --inputs saved
+    expect_status 2
+    expect_output "end at the ragged size, 5"
+    check honest 'grouped sizes=2+3 n=4 k=8 b_type=i4' --inputs saved
+    expect_status 2
+    expect_output "i4 takes whole numbers from 0 to 15"
 }
 
 @test "a huge alpha and beta leave honest kernels right, and a wrong one wrong" {

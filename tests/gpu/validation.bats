@@ -26,6 +26,19 @@ setup() {
     done
 }
 
+@test "the GPU and the host draw the same scaled inputs, and the reference crosses groups within a tile" {
+    local text options=(--kernel selftest --config honest --no-baselines --validate-only --no-report) file
+    for text in 'grouped sizes=0+70+1+0+57+64+3 n=70 k=260 type=e4m3 scale=block gate=silu' \
+        'grouped sizes=0+70+1+2057 ragged=k m=9 n=70 type=i8 scale=block' 'gemm m=9 n=70 k=261 b_type=i4 zero_points=yes'; do
+        rm -rf gpu host
+        run -0 ridgeline run "$text" "${options[@]}" --plugin "$BUILD/lib/selftest/cuda.so" --dump gpu
+        run -0 ridgeline run "$text" "${options[@]}" --plugin "$BUILD/lib/selftest/host.so" --dump host --device host
+        for file in A B B_scale; do
+            cmp "gpu/$file.npy" "host/$file.npy"
+        done
+    done
+}
+
 @test "an honest kernel passes seeded random cases on the GPU" {
     ridgeline list --random 60 --seed 3 >random.suite
     run ridgeline run random.suite --plugin "$BUILD/lib/selftest/cuda.so" --kernel selftest --no-baselines \

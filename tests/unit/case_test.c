@@ -1,7 +1,9 @@
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -10,6 +12,7 @@
 #include "case/case.h"
 #include "case/draft.h"
 #include "case/random_case.h"
+#include "ops/groups.h"
 #include "util/memory.h"
 #include "util/random.h"
 #include "util/text.h"
@@ -50,6 +53,14 @@ static void canonical_form_is_fixed(void **state) {
          "conv pass=wgrad n=1 c=6 h=9 w=8 k=4 r=3 s=2 pad_h=1 pad_w=1 stride_h=3 stride_w=3 dilation_h=2 "
          "dilation_w=2 "
          "groups=2 layout=nchw type=f32 filter_type=f16"},
+        {"gemm gate=silu scale=row out=bf16 acc=fast b_type=e5m2 type=fp8 shared=b k=3 n=2 m=1",
+         "gemm m=1 n=2 k=3 shared=b type=e4m3 b_type=e5m2 acc=fast scale=row gate=silu"},
+        {"gemm m=1 n=2 k=3 type=int8 acc=int32 out=int32", "gemm m=1 n=2 k=3 type=i8 out=i32"},
+        {"gemm zero_points=yes group_size=32 ldb=4 b_type=int4 m=1 n=2 k=3",
+         "gemm m=1 n=2 k=3 b_type=i4 group_size=32 zero_points=yes"},
+        {"grouped sizes=48+00+72 ragged=k n=m m=2", "grouped groups=3 m=2 n=2 k=120 ragged=k sizes=48+0+72"},
+        {"conv pad_w_end=1 pad_h_end=0 pad=1 pad_d=2 t=3 d=4 n=1 c=1 h=4 w=4 k=1 r=1 s=1",
+         "conv n=1 c=1 d=4 h=4 w=4 k=1 t=3 r=1 s=1 pad_d=2 pad_h=1 pad_w=1 pad_h_end=0"},
         {"b2b act1=relu beta0=1 batch=2 n1=4 n0=3 k0=2 m=1",
          "b2b m=1 k0=2 n0=3 n1=4 batch=2 beta0=1 act1=relu"},
     };
@@ -73,6 +84,25 @@ static void bad_cases_name_their_cause(void **state) {
         {"gemm m=1 n=1 k=1 alpha=1e39", "range of fp32"},
         {"gemm m=1 n=1 k=1 alpha=1e-60", "range of fp32"},
         {"gemm m=1 n=1 k=1 mul=tf32", "only f32"},
+        {"gemm m=1 n=1 k=1 type=i4", "b_type=i4"},
+        {"gemm m=1 n=1 k=1 type=f32 b_type=i4", "under f16 or bf16"},
+        {"gemm m=1 n=1 k=1 scale=row", "scale needs"},
+        {"gemm m=1 n=1 k=1 zero_points=yes", "need b_type=i4"},
+        {"gemm m=1 n=1 k=1 b_type=i4 ldb=3", "must be even"},
+        {"gemm m=1 n=1 k=1 acc=fast", "needs type=e4m3"},
+        {"gemm m=1 n=1 k=1 type=e4m3 acc=fast scale=block", "scale=block"},
+        {"gemm m=1 n=1 k=1 type=i8 out=i32 scale=row", "without scales"},
+        {"gemm m=1 n=1 k=1 type=i8 out=i32 alpha=2", "alpha=1"},
+        {"gemm m=1 n=1 k=1 gate=silu beta=1", "beta=0"},
+        {"gemm m=1 n=2 k=1 gate=silu layout=nn ldb=3", "less than the 4"},
+        {"grouped sizes=1+2 n=1", "missing a value for k"},
+        {"grouped sizes=1+ n=1 k=1", "joined by +"},
+        {"grouped sizes=1+2 m=4 n=1 k=1", "add up to 3"},
+        {"grouped sizes=1+2 groups=3 n=1 k=1", "lists 2"},
+        {"grouped sizes=2000000000+2000000000 n=1 k=1", "add up to more"},
+        {"grouped sizes=1+2 spread=random n=1 k=1", "not both"},
+        {"conv n=1 c=1 h=1 w=1 k=1 t=2 r=1 s=1", "spans 2 planes"},
+        {"b2b m=1 k0=1 n0=1 n1=1 type=f32 mul=bf16", "to tf32 or f16"},
         {"gemm m=9 n=1 k=1 layout=tn lda=8", "lda=8 is less than the 9"},
         {"gemm m=2000000000 n=2000000000 k=0", "2^48"},
         {"gemm m=8000000 n=8000000 k=8000000", "2^62"},
@@ -129,6 +159,76 @@ static void kernels_decline_what_they_do_not_name(void **state) {
     assert_says(&why, "did you mean 'alpha'");
 }
 
+static void a_bare_key_covers_the_values_that_it_was_released_with(void **state) {
+    (void)state;
+    static const struct {
+        const char *keys, *accepts;
+        bool accepted;
+    } trials[] = {
+        {"type=e4m3", "gemm type acc out mul", false},
+        {"type=e4m3", "gemm type=e4m3", true},
+        {"type=i8", "gemm type=i8", true},
+        {"type=e4m3 acc=fast", "gemm type=e4m3 acc", false},
+        {"out=e4m3", "gemm out", false},
+        {"type=f32 mul=bf16", "gemm type mul", false},
+        {"type=bf16", "gemm type mul", true},
+        {"act=silu", "gemm act", false},
+        {"b_type=i4", "gemm type acc out mul ldb", false},
+        {"b_type=i4 gate=silu shared=b", "gemm b_type gate shared", true},
+        {"type=e4m3 scale=block", "gemm type=e4m3 scale", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        char text[96];
+        failure why;
+        TEXT_SET(text, "gemm m=2 n=2 k=2 %s", trials[i].keys);
+        rl_problem problem = parsed(text);
+        if ((case_accepted_by(&problem, trials[i].accepts, &why) == CASE_ACCEPTED) != trials[i].accepted)
+            fail_msg("'%s' misjudges %s", trials[i].accepts, text);
+    }
+}
+
+/* Stored times are of these sizes, so they may never change. */
+static void a_spread_gives_fixed_sizes(void **state) {
+    (void)state;
+    static const char *const spreads[][2] = {
+        {"even", "17+17+17+17+16+16"}, {"random", "12+20+19+18+19+12"}, {"skewed", "49+3+8+9+7+24"}};
+    for (size_t i = 0; i < COUNT_OF(spreads); i++) {
+        char text[96], listed[64] = "";
+        TEXT_SET(text, "grouped groups=6 m=100 n=1 k=1 spread=%s", spreads[i][0]);
+        rl_problem problem = parsed(text);
+        int32_t *offsets = group_offsets(&problem.grouped, GROUPS_OF_CASE, i);
+        for (int group = 0; group < 6; group++)
+            TEXT_APPEND(listed, "%s%d", group ? "+" : "", offsets[group + 1] - offsets[group]);
+        free(offsets);
+        assert_string_equal(listed, spreads[i][1]);
+    }
+}
+
+static void every_grouping_shares_out_the_whole(void **state) {
+    (void)state;
+    uint64_t seed = 4;
+    for (int trial = 0; trial < 400; trial++) {
+        rl_problem problem;
+        random_case(&seed, RL_OP_GROUPED, (case_size)(trial % 3), &problem);
+        int64_t groups = problem.grouped.groups;
+        grouping how = (grouping)(trial % 4);
+        int32_t *offsets = group_offsets(&problem.grouped, how, seed);
+        assert_true(offsets[0] == 0 && offsets[groups] == ragged_total(&problem.grouped));
+        for (int64_t group = 0; group < groups; group++)
+            assert_true(offsets[group] <= offsets[group + 1]);
+        assert_true(how != GROUPS_UNEVEN || groups < 3 ||
+                    (offsets[1] == 0 && offsets[groups - 1] == offsets[groups]));
+        free(offsets);
+    }
+}
+
+static void taps_in_the_padding_can_be_skipped(void **state) {
+    (void)state;
+    rl_problem causal = parsed("conv n=1 c=1 d=1 h=2 w=1 k=1 t=3 r=3 s=1 pad_d=2 pad_d_end=0 pad_h=1");
+    assert_int_equal(lround(operation_of(&causal)->flops(&causal)), 36);
+    assert_int_equal(lround(operation_of(&causal)->least_flops(&causal)), 8);
+}
+
 static void work_is_counted(void **state) {
     (void)state;
     static const struct {
@@ -140,6 +240,12 @@ static void work_is_counted(void **state) {
         {"conv n=1 c=4 h=4 w=4 k=2 r=1 s=1 stride=2", 64, 64, 4, 2, 4},
         {"conv n=1 c=4 h=4 w=4 k=2 r=1 s=1 stride=2 pass=dgrad", 64, 160, 16, 4, 2},
         {"conv n=1 c=4 h=4 w=4 k=2 r=3 s=3 groups=2 pass=wgrad", 288, 216, 1, 18, 4},
+        {"gemm m=2 n=3 k=5 batch=2 shared=b gate=silu", 240, 124, 2, 6, 5},
+        {"gemm m=2 n=3 k=130 type=e4m3 scale=block", 1560, 686, 2, 3, 130},
+        {"gemm m=1 n=2 k=64 b_type=i4 group_size=32 zero_points=yes", 256, 208, 1, 2, 64},
+        {"grouped sizes=2+0+1+0 n=3 k=5", 90, 128, 3, 3, 5},
+        {"grouped sizes=2+0+3 ragged=k m=2 n=3", 60, 102, 2, 3, 5},
+        {"conv n=1 c=1 d=4 h=1 w=1 k=1 t=2 r=1 s=1 stride_d=3", 4, 10, 1, 1, 2},
         {"b2b m=2 k0=3 n0=5 n1=7 beta0=1", 200, 160, 2, 7, 5},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -249,6 +355,10 @@ int main(void) {
         cmocka_unit_test(bad_cases_name_their_cause),
         cmocka_unit_test(setting_a_key_moves_the_defaults_that_follow_it),
         cmocka_unit_test(kernels_decline_what_they_do_not_name),
+        cmocka_unit_test(a_bare_key_covers_the_values_that_it_was_released_with),
+        cmocka_unit_test(a_spread_gives_fixed_sizes),
+        cmocka_unit_test(every_grouping_shares_out_the_whole),
+        cmocka_unit_test(taps_in_the_padding_can_be_skipped),
         cmocka_unit_test(work_is_counted),
         cmocka_unit_test(convolutions_count_only_the_input_that_is_read),
         cmocka_unit_test(random_cases_round_trip_and_set_every_key),

@@ -106,6 +106,23 @@ static void a_digest_sees_any_one_byte_and_nothing_outside(void **state) {
         }
 }
 
+/* The largest errors that an H100 made on signed data, in units of 2^-13 (|d| + 2 S2). */
+static void the_fp8_bound_holds_what_hopper_was_measured_to_lose(void **state) {
+    (void)state;
+    static const struct {
+        float length, terms_between_promotions, most_error;
+    } measured[] = {{128, 128, 2.9f},
+                    {4096, 128, 2.1f},
+                    {32768, 128, 1.5f},
+                    {4096, INFINITY, 33},
+                    {32768, INFINITY, 107}};
+    for (size_t i = 0; i < sizeof measured / sizeof *measured; i++) {
+        rule by = {.acc = RL_F32, .narrow_terms = measured[i].terms_between_promotions};
+        float allowed = low_precision_bound(&by, (sums){0, 100, 0.25f}, measured[i].length) * 0x1p13f;
+        assert_true(allowed > 2 * measured[i].most_error && allowed < 20 * measured[i].most_error);
+    }
+}
+
 static void the_codec_needs_only_a_row_for_narrow_formats(void **state) {
     (void)state;
     const number_format e4m3 = {FORMAT_FINITE, 8, 4, 4}, e5m2 = {FORMAT_IEEE, 8, 5, 3},
@@ -135,6 +152,7 @@ static void the_codec_needs_only_a_row_for_narrow_formats(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_fp8_bound_holds_what_hopper_was_measured_to_lose),
         cmocka_unit_test(the_codec_needs_only_a_row_for_narrow_formats),
         cmocka_unit_test(every_16_bit_value_survives_a_round_trip),
         cmocka_unit_test(every_tie_goes_to_the_even_neighbour),
