@@ -9,6 +9,9 @@
 namespace rl::warp {
 
 constexpr int reduce_threads = 256;
+// On an SM, which bounds the registers.
+template <class Mapping>
+constexpr int reduce_blocks = 4;
 
 template <class Mapping>
 struct ReduceParameters {
@@ -67,7 +70,7 @@ PTX_DEVICE void finish_quad(const ReduceParameters<Mapping> &p, const Quad &sums
 }
 
 template <class Mapping>
-PTX_KERNEL(reduce_threads, 4)
+PTX_KERNEL(reduce_threads, reduce_blocks<Mapping>)
 void reduce_partials(PTX_PARAMETERS(ReduceParameters<Mapping>) p) {
     const Schedule &schedule = p.schedule;
     const auto [split_tile, part] = p.blocks_per_tile.divide(ptx::block_index().x);

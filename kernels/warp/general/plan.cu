@@ -2,6 +2,9 @@
 
 namespace rl::warp {
 
+template <>
+constexpr int reduce_blocks<General> = 3;
+
 namespace {
 
 bool is_ragged(const rl_problem &problem, rl_ragged axis) {
