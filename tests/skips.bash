@@ -14,18 +14,23 @@ documented_skip="
     OR acc = 'f16' AND type <> 'f16'
     OR kernel GLOB 'sm*' AND type = 'f32' AND NOT (op = 'conv' AND params ->> 'mul' = 'f16')
        AND NOT (kernel = 'sm80' AND op IN ('gemm', 'grouped') AND params ->> 'mul' <> 'f32')
+       AND NOT (kernel = 'sm90' AND op = 'gemm' AND params ->> 'mul' <> 'f32' AND params ->> 'gate' = 'none')
+    OR kernel = 'sm90' AND type IN ('e4m3', 'e5m2', 'i8') AND (reason GLOB 'takes a gate on fp8 only *'
+       OR params ->> 'gate' <> 'none' AND reason GLOB 'does not support *'
+       OR op = 'grouped' AND (type = 'i8' OR params ->> 'ragged' = 'k'))
+    OR kernel = 'sm90' AND type IN ('f16', 'bf16') AND params ->> 'out' = 'e4m3'
     OR kernel = 'sm90' AND op = 'conv' AND (acc = 'f16' OR reason GLOB 'takes groups only with *' OR reason GLOB 'TMA *')
     OR kernel IN ('sm80', 'sm90') AND params ->> 'b_type' = 'i4' AND (reason GLOB 'int4 weights *'
        OR op = 'grouped' OR params ->> 'out' = 'e4m3' OR case_key GLOB '* gate=*'
        OR params ->> 'split_mode' IN ('serial', 'stream'))
     OR reason GLOB 'cannot split k = *'
-       AND (max(params ->> 'split_k' + 0, 2) * iif(kernel = 'sm90', 64, 8) > k OR params ->> 'pass' = 'dgrad')"
+       AND (max(params ->> 'split_k' + 0, 2) * iif(kernel <> 'sm90', 8, iif(type IN ('e4m3', 'e5m2', 'i8'), 128, 64)) > k
+       OR params ->> 'pass' = 'dgrad')"
 
 # Keys that not every family takes. Take a family out of this once it has them.
 documented_skip+="
     OR kernel = 'sm80' AND params ->> 'b_type' = 'i4'
-    OR kernel = 'sm90' AND reason GLOB 'does not support *' AND (type IN ('e4m3', 'e5m2', 'i8') OR params ->> 'b_type' = 'i4' OR params ->> 'out' = 'e4m3'
-       OR case_key GLOB '*mul=bf16*')
+    OR kernel = 'sm90' AND reason GLOB 'does not support *' AND params ->> 'b_type' = 'i4'
     OR reason GLOB 'does not support *' AND (case_key GLOB '* [dt]=*' OR case_key GLOB '*_d=*' OR case_key GLOB '*_end=*')"
 
 # What depends on the card or on the build for it.

@@ -2,6 +2,7 @@
 
 #include "emulator/number.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -81,6 +82,10 @@ const ByteValue *byte_values(rl_type type) {
 }
 
 void add_fp8_products(uint32_t (&sums)[8], const ByteRow &row, const ByteColumns &columns) {
+    if (std::isnan(row.values[0])) { // as in most rows of a small case's tile, which were never loaded
+        std::fill_n(sums, 8, ptx::bit_cast<uint32_t>(row.values[0]));
+        return;
+    }
     for (int first = 0; first < 8; first += 4) {
         const auto old = four_at<Floats>(&sums[first]);
         const Floats plain = old + plain_sum(row, columns, first);

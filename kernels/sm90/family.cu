@@ -8,6 +8,7 @@
 #include "sm90/gemm/gemm.cuh"
 #include "sm90/grouped/grouped.cuh"
 #include "sm90/int4_weights/gemm.cuh"
+#include "sm90/low_precision/gemm.cuh"
 #include "tiny_batch/tiny_batch.cuh"
 #include "warp/gemm.cuh"
 
@@ -22,7 +23,10 @@ int decline(rl_call *call) {
 
 constexpr Operation operations[] = {
     {RL_OP_GEMM, RL_INT4_GEMM, list_int4_gemm, plan_int4_gemm, int4_weights::plan_pack, int4_weights::takes},
-
+    {RL_OP_GEMM, SM90_LOW_PRECISION_GEMM, tiny_batch::list_with<low_precision::list, true>,
+     tiny_batch::plan_or<low_precision::plan>, nullptr, low_precision::takes},
+    {RL_OP_GROUPED, SM90_LOW_PRECISION_GROUPED, low_precision::list, low_precision::plan, nullptr,
+     low_precision::takes},
     {RL_OP_GEMM, "gemm type=f16,bf16 shared gate " RL_GEMM_KEYS, list_gated_gemm, plan_gated_gemm, nullptr,
      [](const rl_problem &problem) { return problem.gemm.gate != RL_ACT_NONE; }},
     {RL_OP_GEMM, "gemm type=f16,bf16 acc shared " RL_GEMM_KEYS, tiny_batch::list_with<list_gemm, true>,

@@ -6,7 +6,7 @@
 namespace ptx {
 
 template <int N, rl_type A, rl_type B = A>
-void wgmma_k_major(float *d, uint64_t a, uint64_t b, bool add, EMULATOR_SITE) {
+void wgmma_k_major(uint32_t *d, uint64_t a, uint64_t b, bool add, EMULATOR_SITE) {
     static_assert(N % 16 == 0 && N >= 16 && N <= 256, "the width is a multiple of 16 up to 256");
     static_assert(A == B || (A == RL_E4M3 && B == RL_E5M2) || (A == RL_E5M2 && B == RL_E4M3),
                   "only fp8 operands can differ in type");

@@ -47,7 +47,7 @@ class ChunkStore {
     template <int Count>
     PTX_DEVICE void send(uint32_t buffers, Corner corner, uint32_t first) const {
         if (!Tile::overlaps && output.path == StorePath::lanes)
-            return send_by_lanes<Count>(buffers, corner, first);
+            return send_by_lanes<Count>(buffers, corner, first, Tile::swapped ? output.n : output.m);
         if (Ragged && output.path != StorePath::boxes)
             return send_by_halves(buffers, corner, first, Count);
         const ptx::Coordinates origin = item_origin(output.d, corner.batch);
@@ -63,6 +63,32 @@ class ChunkStore {
                                buffers + i * chunk_bytes);
         }
         ptx::commit_stores();
+    }
+
+    // The same without TMA, and only above row `rows` of the result.
+    template <int Count>
+    PTX_DEVICE void send_by_lanes(uint32_t buffers, Corner corner, uint32_t first, int rows) const {
+        constexpr int row_lanes = width / 8, pass_rows = 32 / row_lanes;
+        const int lane = late_lane_index(), row = lane / row_lanes, piece = lane % row_lanes;
+        const int columns = Tile::swapped ? output.m : output.n;
+        char *const item = output.d.item(corner.batch);
+        meet_writers();
+        PTX_UNROLL
+        for (uint32_t i = 0; i < Count; i++) {
+            const Corner at = chunk_corner(corner, first + i);
+            const bool is_new = Tile::swapped ? !repeats_rows(first + i) : 8 * piece >= overlap_of(first + i);
+            const int rows_left = is_new && at.column + 8 * piece < columns ? rows - at.row - row : 0;
+            char *const address = item + 2 * ((at.row + row) * output.ld + at.column + 8 * piece);
+            Quad pieces[16 / pass_rows];
+            PTX_UNROLL
+            for (int down = 0; down < 16; down += pass_rows)
+                pieces[down / pass_rows] = ptx::load_shared<Quad>(
+                    buffers + i * chunk_bytes + (row + down) * pitch + (piece ^ swizzle_of(row + down)) * 16);
+            PTX_UNROLL
+            for (int down = 0; down < 16; down += pass_rows)
+                ptx::store_global_if(down < rows_left, address + 2 * down * output.ld,
+                                     pieces[down / pass_rows]);
+        }
     }
 
   private:
@@ -106,31 +132,6 @@ class ChunkStore {
 
     PTX_DEVICE bool repeats_rows(uint32_t index) const {
         return Tile::swapped && 16 * quarter() < overlap_of(index);
-    }
-
-    template <int Count>
-    PTX_DEVICE void send_by_lanes(uint32_t buffers, Corner corner, uint32_t first) const {
-        constexpr int row_lanes = width / 8, pass_rows = 32 / row_lanes;
-        const int lane = late_lane_index(), row = lane / row_lanes, piece = lane % row_lanes;
-        const int rows = Tile::swapped ? output.n : output.m, columns = Tile::swapped ? output.m : output.n;
-        char *const item = output.d.item(corner.batch);
-        meet_writers();
-        PTX_UNROLL
-        for (uint32_t i = 0; i < Count; i++) {
-            const Corner at = chunk_corner(corner, first + i);
-            const bool is_new = Tile::swapped ? !repeats_rows(first + i) : 8 * piece >= overlap_of(first + i);
-            const int rows_left = is_new && at.column + 8 * piece < columns ? rows - at.row - row : 0;
-            char *const address = item + 2 * ((at.row + row) * output.ld + at.column + 8 * piece);
-            Quad pieces[16 / pass_rows];
-            PTX_UNROLL
-            for (int down = 0; down < 16; down += pass_rows)
-                pieces[down / pass_rows] = ptx::load_shared<Quad>(
-                    buffers + i * chunk_bytes + (row + down) * pitch + (piece ^ swizzle_of(row + down)) * 16);
-            PTX_UNROLL
-            for (int down = 0; down < 16; down += pass_rows)
-                ptx::store_global_if(down < rows_left, address + 2 * down * output.ld,
-                                     pieces[down / pass_rows]);
-        }
     }
 
     PTX_DEVICE void send_by_halves(uint32_t buffer, Corner corner, uint32_t first, uint32_t count) const {

@@ -41,8 +41,8 @@ PTX_DEVICE void add_shared_chunk(Chunk<Tile> &chunk, uint32_t address, int slice
     }
 }
 
-template <class Tile, class Finish>
-PTX_DEVICE void reduce_in_cluster(const Seat &seat, int slices, int rows, Finish finish) {
+template <class Tile, class Finish, class Add = AddFloats>
+PTX_DEVICE void reduce_in_cluster(const Seat &seat, int slices, int rows, Finish finish, Add plus = {}) {
     using Part = Chunk<Tile>;
     ptx::cluster_wait();
     PTX_NO_UNROLL
@@ -53,8 +53,9 @@ PTX_DEVICE void reduce_in_cluster(const Seat &seat, int slices, int rows, Finish
         chunk.place(first_row_of<Tile>(warp), unit % Part::total);
         if (chunk.row >= rows)
             continue;
-        add_shared_chunk(
-            chunk, shared_partials<Tile>(warp) + Partials<Tile>::first_quad(chunk) * sizeof(Quad), slices);
+        add_shared_chunk(chunk,
+                         shared_partials<Tile>(warp) + Partials<Tile>::first_quad(chunk) * sizeof(Quad),
+                         slices, plus);
         finish(chunk);
     }
 }

@@ -120,12 +120,12 @@ class WarpPartials {
 
     // Adds the slots that the item gathers to its chunks above row `rows`. If the item finishes, the
     // epilogue gets them, and else they are passed on.
-    template <class Register, class Epilogue>
+    template <class Register, class Epilogue, class Add = AddFloats>
     PTX_DEVICE void gather(const Sums<Tile, Register> &sums, const Work &work, const Seat &seat, int rows,
-                           Epilogue &epilogue) const {
+                           Epilogue &epilogue, Add plus = {}) const {
         const Quad *const gathered = await(work);
         for_each_chunk(sums, seat, rows, [&](Chunk<Tile> &chunk) {
-            add(chunk, gathered, work.gathers);
+            add(chunk, gathered, work.gathers, plus);
             if (work.finishes)
                 epilogue.finish(work, chunk);
             else

@@ -34,9 +34,12 @@ class Mailbox {
     PTX_DEVICE bool read(GroupTile &tile) {
         ptx::barrier_wait(full(), parity);
         parity ^= 1;
-        tile = ptx::load_shared<GroupTile>(base);
+        tile = peek();
         return tile.rows > 0;
     }
+
+    // The tile last read, until it is released.
+    PTX_DEVICE GroupTile peek() const { return ptx::load_shared<GroupTile>(base); }
 
     // By one lane of each reader.
     PTX_DEVICE void release() const { ptx::barrier_arrive(empty()); }

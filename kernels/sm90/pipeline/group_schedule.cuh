@@ -12,10 +12,11 @@ namespace rl::sm90 {
 struct GroupSchedule {
     const int32_t *offsets;
     int groups;
-    int columns;     // of tiles, or of patches where blocks work in teams
-    Divisor tallest; // rows of a tile
-    Divisor unit;    // divides `tallest`, and the height of every tile but a group's last
-    int band_rows;   // in tiles
+    int columns;       // of tiles, or of patches where blocks work in teams
+    Divisor tallest;   // rows of a tile
+    Divisor unit;      // divides `tallest`, and the height of every tile but a group's last
+    int band_rows;     // in tiles
+    int lone_rows = 0; // of the only group, if there are no offsets
 };
 
 struct GroupTile {
@@ -68,6 +69,8 @@ class GroupWalk {
     }
 
     PTX_DEVICE int offset(int group) const {
+        if (schedule.offsets == nullptr)
+            return group > 0 ? schedule.lone_rows : 0;
         return ptx::load_read_only<int32_t>(schedule.offsets + ptx::min(group, schedule.groups));
     }
 

@@ -29,11 +29,19 @@ constexpr unsigned forms_of(rl_type operands) {
 template <class Tile, unsigned Forms>
 using SumsOf = Sums<Tile, std::conditional_t<(Forms & half_forms) != 0, uint32_t, float>>;
 
-template <int Form>
+// Forms from here on are not of form_of, and those who add them specialise FormTraits.
+constexpr int first_added_form = 16;
+
+template <int Form, bool IsAdded = Form >= first_added_form>
 struct FormTraits {
     static constexpr auto arithmetic = static_cast<Arithmetic>(Form / 4);
     static constexpr rl_type operands = operands_of(arithmetic);
     static constexpr bool a_transposed = (Form & 2) != 0, b_transposed = (Form & 1) != 0;
+
+    template <int N, class Register>
+    PTX_DEVICE static void multiply(Register *sums, uint64_t a, uint64_t b) {
+        ptx::wgmma<N, operands, a_transposed, b_transposed>(sums, a, b, true);
+    }
 };
 
 // The descriptors of one stage's tiles: this warpgroup's rows of A, and B.
@@ -59,9 +67,8 @@ PTX_DEVICE void multiply_quarter(Register (&sums)[Fragments][Count], const Descr
     constexpr int b_advance = (Traits::b_transposed ? 16 * row_bytes : 32) / 16;
     PTX_UNROLL
     for (int f = 0; f < Fragments; f++)
-        ptx::wgmma<N, Traits::operands, Traits::a_transposed, Traits::b_transposed>(
-            sums[f], tiles.whole(tiles.a + k * a_advance + f * FragmentBytes / 16),
-            tiles.whole(tiles.b + k * b_advance, tiles.b_group_bytes), true);
+        Traits::template multiply<N>(sums[f], tiles.whole(tiles.a + k * a_advance + f * FragmentBytes / 16),
+                                     tiles.whole(tiles.b + k * b_advance, tiles.b_group_bytes));
 }
 
 // Issues and commits the wgmmas of one stage, whose tiles are at `a` (this warpgroup's rows) and `b`.

@@ -1,7 +1,5 @@
 #include "sm90/plan/search.cuh"
 
-#include "sm90/plan/cost_model.cuh"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -205,7 +203,7 @@ class Search {
                    plan.shared_bytes() + 20 * 1024 > call->device->shared_bytes_per_block)
                 choice.stages--;
         choice.band_rows = band_rows_of(plan);
-        options.push_back({choice, predict_seconds(*call->device, plan)});
+        options.push_back({choice, demand.predict(*call->device, plan)});
     }
 };
 
@@ -262,7 +260,7 @@ rl_candidate describe(const Demand &demand, const Choice &choice) {
                                                                    : RL_SPLIT_PARALLEL;
     candidate.instruction = RL_INSTRUCTION_WGMMA;
     candidate.scratch_bytes = demand.own_scratch_bytes + plan.scratch_bytes();
-    candidate.tile_k = step_k;
+    candidate.tile_k = demand.tile_k;
     static_assert(sizeof choice <= sizeof candidate.data, "a Choice must fit in a candidate");
     memcpy(candidate.data, &choice, sizeof choice);
     return candidate;

@@ -1,7 +1,7 @@
 // Lists the ways to run a product, and offers those that the cost model likes best.
 #pragma once
 
-#include "sm90/plan/plan.cuh"
+#include "sm90/plan/cost_model.cuh"
 
 #include <functional>
 #include <vector>
@@ -17,6 +17,8 @@ struct Demand {
     // How many of a launch's clusters the card holds at once, with the kernel of this tile.
     std::function<int(int tile_index, const ptx::Launch &)> resident_clusters;
     int largest_team = 2;
+    int tile_k = step_k; // of operands that the product counts in units of 16 bits
+    std::function<double(const rl_device &, const Plan &)> predict = predict_seconds;
 };
 
 struct Option {

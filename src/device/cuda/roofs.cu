@@ -36,8 +36,8 @@ constexpr Probe probes[] = {
     {"wgmma", "f16", "f16", 90, 90, roof::wgmma<RL_F16, uint32_t, 64>, roof::wgmma_flops(16)},
     {"wgmma", "bf16", "f32", 90, 90, roof::wgmma<RL_BF16, float, 128>, roof::wgmma_flops(16)},
     {"wgmma", "tf32", "f32", 90, 90, roof::wgmma<RL_TF32, float, 128>, roof::wgmma_flops(8)},
-    {"wgmma", "e4m3", "f32", 90, 90, roof::wgmma<RL_E4M3, float, 128>, roof::wgmma_flops(32)},
-    {"wgmma", "i8", "i32", 90, 90, roof::wgmma<RL_I8, float, 128>, roof::wgmma_flops(32)},
+    {"wgmma", "e4m3", "f32", 90, 90, roof::wgmma<RL_E4M3, uint32_t, 128>, roof::wgmma_flops(32)},
+    {"wgmma", "i8", "i32", 90, 90, roof::wgmma<RL_I8, uint32_t, 128>, roof::wgmma_flops(32)},
 };
 
 // A roof is a ceiling, so it takes the best of a few launches, with pauses that keep the card from

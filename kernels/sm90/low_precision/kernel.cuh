@@ -1,0 +1,292 @@
+// The kernel for fp8, int8 and rounded fp32 operands. Two warps load A and B, a third their block scales, and
+// the fourth finds the tiles of a grouped GEMM.
+#pragma once
+
+#include "sm90/epilogue/cluster_reduction.cuh"
+#include "sm90/low_precision/queues.cuh"
+#include "sm90/low_precision/tiles.cuh"
+#include "sm90/low_precision/turned.cuh"
+#include "sm90/pipeline/block.cuh"
+#include "sm90/pipeline/stagger.cuh"
+
+namespace rl::sm90::low_precision {
+
+struct AddSums {
+    bool of_integers;
+
+    PTX_DEVICE float operator()(float a, float b) const { return of_integers ? AddIntegers()(a, b) : a + b; }
+};
+
+template <class Tile>
+class Consumer {
+  public:
+    PTX_DEVICE Consumer(const Parameters &p, uint32_t shared, const Ring &ring, const Seat &seat)
+        : p(p), shared(shared), seat(seat), ring(ring), queue(p, shared), epilogue(p.output, seat) {}
+
+    PTX_DEVICE void run() {
+        if constexpr (Tile::promotes)
+            run_promoted();
+        else
+            run_direct();
+        leave_team(p.ring.sharers > 1 || in_cluster(), epilogue);
+    }
+
+  private:
+    using Part = Chunk<Tile>;
+    using Totals = Sums<Tile, std::conditional_t<Tile::promotes || Tile::swapped, float, SumBits>>;
+
+    // Whether a tile's scales and vector C can wait in registers throughout its mainloop.
+    static constexpr bool loads_early = !Tile::promotes || Tile::consumers == 1 || Tile::n <= 64;
+
+    PTX_DEVICE bool in_cluster() const {
+        return adds_in_cluster<Tile> && p.schedule.reduction == Reduction::cluster;
+    }
+
+    PTX_DEVICE void load_factors() {
+        epilogue.load_rows(place, seat.row);
+        epilogue.load_columns(place);
+    }
+
+    PTX_DEVICE void begin_item() {
+        place = queue.place(work);
+        epilogue.prefetch(place);
+        ptx::sync_warp();
+    }
+
+    PTX_DEVICE void run_direct() {
+        uint32_t turns = 0; // that the other warpgroup has had
+        const auto skip_item = [&] {
+            if (queue.next(work))
+                ring.skip(work.k_end - work.k_begin);
+            turns++;
+        };
+        if (Tile::pingpong && seat.warpgroup == 1)
+            skip_item();
+        while (queue.next(work)) {
+            const int steps = work.k_end - work.k_begin;
+            Totals sums;
+            clear(sums.registers);
+            const Stagger<Tile::consumers> stagger(p.ring, steps, Tile::overlaps ? p.lead_steps : 0, seat);
+            if constexpr (Tile::swapped) {
+                begin_item();
+                multiply_turned<Tile>(sums.registers[0], ring, seat, steps,
+                                      [&](int step) { stagger.meet(step); });
+            } else if constexpr (Tile::overlaps) {
+                const int first_chore = ptx::min(stagger.first_chore, steps - 1);
+                multiply_overlapped<Tile, Tile::forms>(sums.registers, p.form, ring, seat, steps,
+                                                       [&](int step) {
+                                                           stagger.meet(step);
+                                                           if (step == first_chore) {
+                                                               begin_item();
+                                                               load_factors();
+                                                           }
+                                                       });
+            } else {
+                begin_item();
+                load_factors();
+                if (Tile::pingpong && turns > 0)
+                    ptx::barrier_wait(ring.turn_barrier(seat.warpgroup), (turns - 1) % 2);
+                multiply<Tile, Tile::forms>(sums.registers, p.form, ring, seat, steps);
+            }
+            store(sums, work);
+            ptx::sync_warp();
+            if (Tile::pingpong)
+                skip_item();
+        }
+    }
+
+    PTX_DEVICE void run_promoted() {
+        Promotion<Tile> promotion(p.form, p.scales.exist, p.turns, shared, seat, ring);
+        Totals sums = {};
+        bool is_holding = false; // the results of the tile at `place`
+        for (bool has_work = queue.next(work); has_work;) {
+            const int steps = work.k_end - work.k_begin;
+            if constexpr (Tile::defers) {
+                promotion.take_first_step(
+                    sums.registers, [&](int part) { load_part(part, is_holding); },
+                    [&](int part) {
+                        if (is_holding)
+                            store_part(sums, part);
+                        if (part == Tile::parts - 1)
+                            begin_item();
+                    });
+            } else {
+                begin_item();
+                clear(sums.registers);
+            }
+            if (loads_early)
+                load_factors();
+            promotion.add_steps(sums.registers, steps - Tile::defers);
+
+            const Work done = work;
+            has_work = queue.next(work);
+            is_holding = Tile::defers && has_work && done.finishes && done.gathers == 0;
+            if (is_holding)
+                continue;
+            if (!loads_early)
+                load_factors();
+            if (Tile::defers)
+                epilogue.template wait_for_buffers<0>();
+            store(sums, done);
+            ptx::sync_warp();
+        }
+        promotion.end();
+    }
+
+    // A part's chunks are those that read no earlier part.
+    PTX_DEVICE static constexpr int first_chunk(int part) {
+        return ptx::min(divide_up(part * Tile::part_columns, 64), Part::total);
+    }
+
+    PTX_DEVICE void load_part(int part, bool is_holding) {
+        if (!is_holding)
+            return;
+        if (part == 0)
+            epilogue.load_rows(place, seat.row);
+        epilogue.load_columns(place, first_chunk(part), first_chunk(part + 1));
+    }
+
+    PTX_DEVICE void store_part(const Totals &sums, int part) {
+        if (place.m + seat.row >= place.end_row)
+            return;
+        epilogue.finish_together(place, sums, first_chunk(part), first_chunk(part + 1));
+    }
+
+    // For WarpPartials.
+    struct Finisher {
+        Consumer &consumer;
+
+        PTX_DEVICE void finish(const Work &, Part &chunk) const {
+            consumer.epilogue.finish(consumer.place, chunk);
+        }
+    };
+
+    PTX_DEVICE void store(const Totals &sums, const Work &done) {
+        const WarpPartials<Tile> partials(p.exchange, p.schedule, seat);
+        const AddSums plus = {!Tile::promotes && p.output.of_integers};
+        const int rows = ptx::min(Tile::m, place.end_row - place.m);
+        Finisher finisher = {*this};
+        if constexpr (Tile::is_gated) {
+            if (seat.row < rows)
+                epilogue.finish_gated(place, sums);
+        } else if (in_cluster()) {
+            share_partials(sums, seat, rows);
+            reduce_in_cluster<Tile>(
+                seat, p.schedule.slices.value, rows,
+                [&](Part &chunk) {
+                    epilogue.load_rows(place, chunk.row - chunk.index / Part::across * 64);
+                    epilogue.finish(place, chunk);
+                },
+                plus);
+        } else if constexpr (!gathers<Tile>) {
+            for_each_chunk(sums, seat, rows, [&](Part &chunk) { epilogue.finish(place, chunk); });
+        } else if (seat.row >= rows) {
+            return;
+        } else if (done.finishes || done.gathers > 0) {
+            partials.gather(sums, done, seat, rows, finisher, plus);
+        } else {
+            partials.put(sums, done);
+        }
+    }
+
+    const Parameters &p;
+    const uint32_t shared;
+    const Seat &seat;
+    Ring ring;
+    QueueOf<Tile> queue;
+    std::conditional_t<Tile::swapped, TurnedEpilogue<Tile>, Epilogue<Tile>> epilogue;
+    Work work = {};
+    Place place = {};
+};
+
+// For run_block.
+template <class Tile>
+struct Block {
+    using Queue = QueueOf<Tile>;
+
+    static constexpr int consumer_warps = 4 * Tile::consumers;
+    static constexpr int producer_registers = !Tile::moves_registers ? 0 : Tile::consumers == 2 ? 40 : 32;
+    static constexpr bool producers_look_ahead = true;
+
+    const Parameters &p;
+    uint32_t shared;
+    int warp;
+
+    PTX_DEVICE Block(const Parameters &p, uint32_t shared, int warp) : p(p), shared(shared), warp(warp) {}
+
+    PTX_DEVICE Ring ring() const { return {p.ring, shared, Tile::stages_offset}; }
+    PTX_DEVICE int sharers() const { return p.ring.sharers; }
+    PTX_DEVICE static bool feeds_reduction() { return false; }
+    PTX_DEVICE bool has_scales() const { return Tile::promotes && p.scales.exist; }
+
+    PTX_DEVICE void set_up() const {
+        if (!ptx::elect_one())
+            return;
+        if (warp == 0)
+            Queue::initialise(p, shared, consumer_warps + 2 + has_scales());
+        ring().initialise(warp, consumer_warps, 2 + (has_scales() ? scale_arrivals : 0), Tile::warps);
+    }
+
+    template <class Start>
+    PTX_DEVICE void produce(int producer, Start start) const {
+        Ring stages = ring();
+        if (producer == 2 && ptx::elect_one())
+            p.a.prefetch();
+        if (producer == 3 && ptx::elect_one())
+            p.b.prefetch();
+        const auto begin = [&] {
+            start();
+            ptx::wait_for_previous_kernel();
+            return producer < 2;
+        };
+        const bool is_a = producer == 0;
+        Queue queue(p, shared);
+        queue.load_operand(begin, is_a ? p.a : p.b, is_a ? Side::a : Side::b, stages,
+                           is_a ? 0 : Tile::m * row_bytes);
+        if (producer == 3)
+            queue.dispatch();
+        if constexpr (Tile::promotes) {
+            if (producer != 2 || !has_scales())
+                return;
+            for (Work work = {}; queue.next(work);) {
+                queue.place(work);
+                load_scales<Tile>(p.scales, work, shared, stages);
+            }
+            ptx::commit_copies();
+            ptx::wait_copies<0>();
+        }
+    }
+
+    PTX_DEVICE void consume() const {
+        Seat seat = take_seat<Tile>(shared, warp);
+        seat.staging += Tile::staging_offset - barrier_bytes;
+        Consumer<Tile>(p, shared, ring(), seat).run();
+    }
+};
+
+template <class Tile>
+PTX_KERNEL(Tile::threads, 1)
+void sm90_low_precision(PTX_PARAMETERS(Parameters) p) {
+    if (!Tile::is_grouped && ptx::thread_index() < head_start_threads) {
+        p.head_starts[0].prefetch();
+        p.head_starts[1].prefetch();
+    }
+    run_block<Block<Tile>>(p);
+}
+
+template <class Tile>
+TileKernel kernel_of() {
+    TileShape shape = shape_of<Tile>();
+    shape.is_lean = !Tile::is_general;
+    shape.reductions = bit_of(Reduction::none) | (adds_in_cluster<Tile> ? bit_of(Reduction::cluster) : 0);
+    if (gathers<Tile>)
+        shape.reductions |= bit_of(Reduction::serial) | bit_of(Reduction::gather) | bit_of(Reduction::stream);
+    return {shape, sm90_low_precision<Tile>};
+}
+
+template <class... Tiles>
+TileKernels kernels_of() {
+    return {kernel_of<Tiles>()...};
+}
+
+} // namespace rl::sm90::low_precision

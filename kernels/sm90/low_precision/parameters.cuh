@@ -1,0 +1,26 @@
+// What a launch tells the low-precision kernel.
+#pragma once
+
+#include "sm90/grouped/dispatcher.cuh"
+#include "sm90/low_precision/epilogue.cuh"
+#include "sm90/low_precision/promotion.cuh"
+#include "sm90/pipeline/box_loader.cuh"
+#include "sm90/pipeline/head_start.cuh"
+
+namespace rl::sm90::low_precision {
+
+struct Parameters {
+    HeadStart head_starts[2];
+    Schedule schedule;
+    RingShape ring;
+    int form;
+    Turns turns;
+    int lead_steps;
+    Exchange exchange;
+    BoxLoader a, b;
+    BlockScales scales;
+    Dispatch dispatch;
+    Results output;
+};
+
+} // namespace rl::sm90::low_precision
