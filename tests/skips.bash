@@ -29,8 +29,6 @@ documented_skip="
 
 # Keys that not every family takes. Take a family out of this once it has them.
 documented_skip+="
-    OR kernel = 'sm80' AND params ->> 'b_type' = 'i4'
-    OR kernel = 'sm90' AND reason GLOB 'does not support *' AND params ->> 'b_type' = 'i4'
     OR reason GLOB 'does not support *' AND (case_key GLOB '* [dt]=*' OR case_key GLOB '*_d=*' OR case_key GLOB '*_end=*')"
 
 # What depends on the card or on the build for it.

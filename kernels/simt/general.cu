@@ -8,7 +8,7 @@
 namespace rl::simt {
 namespace {
 
-using T = Tile<64, 64, 16, 2, 2, 2, 3>;
+using T = Tile<64, 64, 16, 2, 2, 2, ptx::architecture == 70 ? 2 : 3>; // three blocks would spill on Volta
 using Span = ThreadSums<T::warp_m, T::warp_n>;
 
 // The sum of all spans of k. Unlike a Span, it stages its bits as they are, since they may be integers.
