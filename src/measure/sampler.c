@@ -63,7 +63,9 @@ static double time_cold(launcher *subject, const launch_observer *observer) {
     if (card && subject->latest_us > 0 && subject->latest_us < rehearsed_below_us) {
         begin_cold(subject, NULL);
         launcher_queue(subject);
-        launcher_end(subject);
+        /* The timed launch waits for the card anyway; only a result that must be fetched cannot. */
+        if (subject->uncollected)
+            launcher_end(subject);
     }
     begin_cold(subject, observer);
     if (!card)

@@ -89,6 +89,24 @@ PORTABLE bool is_negated(const sign_flips *flips, axis_kind axis, int64_t item, 
     return COUNT_BITS(bits) & 1;
 }
 
+/* Adjacent floating-point numbers that fill whole words are negated a word at a time. False for others. */
+PORTABLE bool negate_words(rl_type type, char *item, int64_t offset, int64_t count) {
+    number_format format = format_of(type);
+    char *start = item + bytes_of(type, offset);
+    int64_t bytes = bytes_of(type, count);
+    if (!format.exponent_bits || ((uintptr_t)start | (uintptr_t)bytes) % 8)
+        return false;
+    uint64_t signs = (uint64_t)1 << (format.bits - 1), word;
+    for (int filled = format.bits; filled < 64; filled *= 2)
+        signs |= signs << filled;
+    for (char *at = start; at < start + bytes; at += 8) {
+        memcpy(&word, __builtin_assume_aligned(at, 8), sizeof word);
+        word ^= signs;
+        memcpy(__builtin_assume_aligned(at, 8), &word, sizeof word);
+    }
+    return true;
+}
+
 PORTABLE void flip_step(const flip_job *job, int64_t index, tally *found) {
     const placed_product *of = &job->product;
     position at = position_in(&job->runs, index);
@@ -102,6 +120,9 @@ PORTABLE void flip_step(const flip_job *job, int64_t index, tally *found) {
     char *item = item_start(&job->tensor.stored, at.item);
     int64_t line = line_start(of, &job->tensor, job->outer, at.row).offset,
             step = job->tensor.access.steps[job->inner][0].offset;
+    if (step == 1 && end <= job->inner_length && end <= of->axes[job->inner].sizes[0] &&
+        negate_words(type, item, line + first, end - first))
+        return;
     for (int64_t i = first; i < end && i < job->inner_length; i++) {
         int64_t offset =
             line +
