@@ -37,7 +37,8 @@ timed_as_graph="status = 'ok' AND time_us > 0 AND kernel_count > 0 AND NOT gated
         --plugin "$BUILD/share/python/ridgeline/selftest_kernels.py:on_card"
     expect_equal "$(rows "status = 'ok' AND config LIKE 'does=honest%'")" 4
     expect_equal "$(rows "status = 'wrong' AND config NOT LIKE 'does=honest%'")" 9
-    expect_equal "$(rows "diagnosis LIKE '%another stream%'")" 2
+    expect_equal "$(rows "config IN ('does=leaves_stream', 'does=starts_early') AND diagnosis LIKE '%another stream%'")" 2
+    expect_equal "$(rows "config NOT LIKE 'does=leaves_%' AND diagnosis LIKE '%another stream%'")" 1
 }
 
 @test "graphs keep their temporaries and packed weights, cold and sustained" {
