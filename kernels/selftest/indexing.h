@@ -102,6 +102,13 @@ ANYWHERE output locate(const task *work, int64_t index) {
     return found;
 }
 
+/* Takes the innermost counter off an index. Most sizes are 1, and dividing is slow. */
+ANYWHERE int64_t take(int64_t *index, int64_t size) {
+    int64_t rest = size == 1 ? *index : *index / size, counter = *index - rest * size;
+    *index = rest;
+    return counter;
+}
+
 /* Returns false where the term is a zero of the padding. */
 ANYWHERE bool conv_factors(const task *work, const output *of, int64_t term, float *a, float *b) {
     const rl_conv *conv = &work->problem.conv;
@@ -109,8 +116,7 @@ ANYWHERE bool conv_factors(const task *work, const output *of, int64_t term, flo
     int64_t shift = work->planted == FAULT_pads_off_by_one, top = conv->pad_h + shift,
             left = conv->pad_w + shift, front = work->planted == FAULT_ignores_pad_d ? 0 : conv->pad_d;
     int64_t n = of->at[0], k = of->at[1], p = of->at[2], q = of->at[3], z = of->at[4];
-    int64_t s = term % conv->s, r = term / conv->s % conv->r, t = term / conv->s / conv->r % conv->t;
-    int64_t c = term / conv->s / conv->r / conv->t;
+    int64_t c = term, s = take(&c, conv->s), r = take(&c, conv->r), t = take(&c, conv->t);
     if (conv->pass == RL_DGRAD) {
         k = of->at[1] / group_c * group_k + c;
         c = of->at[1] % group_c;
@@ -119,8 +125,7 @@ ANYWHERE bool conv_factors(const task *work, const output *of, int64_t term, flo
         z = (of->at[4] + front - t * conv->dilation_d) / conv->stride_d;
     } else if (conv->pass == RL_WGRAD) {
         k = of->at[0], c = of->at[1], r = of->at[2], s = of->at[3], t = of->at[4];
-        q = term % conv->q, p = term / conv->q % conv->p, z = term / conv->q / conv->p % conv->z;
-        n = term / conv->q / conv->p / conv->z;
+        n = term, q = take(&n, conv->q), p = take(&n, conv->p), z = take(&n, conv->z);
     }
     int64_t h = p * conv->stride_h + r * conv->dilation_h - top,
             w = q * conv->stride_w + s * conv->dilation_w - left,

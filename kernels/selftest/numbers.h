@@ -79,11 +79,11 @@ ANYWHERE char *address(const array *of, int64_t item, int64_t offset) {
                    : of->type == RL_I4                         ? 4
                                                                : 8;
     if (of->view.items)
-        return (char *)of->view.items[item] + offset * bits / 8;
-    return (char *)of->view.data + (item * of->view.batch_stride + offset) * bits / 8;
+        return (char *)of->view.items[item] + (offset * bits >> 3);
+    return (char *)of->view.data + ((item * of->view.batch_stride + offset) * bits >> 3);
 }
 
-ANYWHERE float load(const array *of, int64_t item, int64_t offset) {
+ANYWHERE float load_any(const array *of, int64_t item, int64_t offset) {
     const char *at = address(of, item, offset);
     switch (of->type) {
     case RL_F16:
@@ -103,6 +103,13 @@ ANYWHERE float load(const array *of, int64_t item, int64_t offset) {
     default:
         return *(const float *)at;
     }
+}
+
+/* Most of the selftest's time goes into loading fp16. */
+ANYWHERE float load(const array *of, int64_t item, int64_t offset) {
+    return of->type == RL_F16 && !of->view.items
+               ? from_half(((const uint16_t *)of->view.data)[item * of->view.batch_stride + offset])
+               : load_any(of, item, offset);
 }
 
 /* NaN is stored as a GPU makes it: a CPU would hand on the poison's own bits. */

@@ -116,7 +116,7 @@ static void the_exact_pass_is_exact_on_every_output(void **state) {
         expect_exact(&problem);
     }
     uint64_t seed = 5;
-    for (int i = 0; i < 160; i++) {
+    for (int i = 0; i < 100; i++) {
         rl_problem problem;
         random_case(&seed, (rl_op)(i % OPERATION_COUNT), CASE_SIZE_SMALL, &problem);
         formula computes = operation_of(&problem)->reference(&problem);

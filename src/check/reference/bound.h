@@ -65,24 +65,9 @@ PORTABLE float unit_roundoff(rl_type acc) {
     return (float)power_of_two(-precision_of(acc));
 }
 
-/* The other accumulators end in fp32. With no default, a new type does not
- * compile. */
+/* The other accumulators end in fp32. */
 PORTABLE bool accumulates_in_fp16(rl_type acc) {
-    switch (acc) {
-    case RL_F16:
-        return true;
-    case RL_F32:
-    case RL_I32:
-    case RL_FAST:
-    case RL_BF16: /* no case accumulates in these */
-    case RL_TF32:
-    case RL_E4M3:
-    case RL_E5M2:
-    case RL_I8:
-    case RL_I4:
-        break;
-    }
-    return false;
+    return acc == RL_F16;
 }
 
 /* Statistical: it needs data in random order along k. */

@@ -214,9 +214,9 @@ __device__ row_span rows_of(const sum_job &job, int64_t tile_row) {
     return {first, min(min(job.box.rows, of.offsets[group + 1] - top), (first / TILE + 1) * TILE) - first};
 }
 
-// Before Turing, the registers that two blocks on an SM leave each thread are too few.
+// Before Turing and after Hopper, the registers that two blocks on an SM leave each thread are too few.
 template <typename Sum, bool Scaled>
-__global__ void __launch_bounds__(THREADS, Scaled || PTX_ARCHITECTURE < 75 ? 1 : 2)
+__global__ void __launch_bounds__(THREADS, Scaled || PTX_ARCHITECTURE < 75 || PTX_ARCHITECTURE >= 100 ? 1 : 2)
     sum_kernel(PTX_PARAMETERS(sum_job) job, int64_t first_block, int64_t slice) {
     __shared__ panel<Sum> a, b;
     const placed_product *of = &job.product;
