@@ -58,6 +58,7 @@ check_PROGRAMS =
 include src/case/local.mk
 include src/check/local.mk
 include src/cli/local.mk
+include src/code/local.mk
 include src/compare/local.mk
 include src/device/local.mk
 include src/edge/local.mk

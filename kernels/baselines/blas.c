@@ -15,16 +15,6 @@ cublasStatus_t cublasHgemmStridedBatched(cublasHandle_t, cublasOperation_t, cubl
 
 static cublasHandle_t handle;
 
-const char *blas_function_name(const product *core, bool hgemm) {
-    if (core->groups > 0)
-        return "cublasGemmGroupedBatchedEx";
-    if (core->d.scattered)
-        return hgemm ? "cublasHgemmBatched" : "cublasGemmBatchedEx";
-    if (core->d.batch > 1)
-        return hgemm ? "cublasHgemmStridedBatched" : "cublasGemmStridedBatchedEx";
-    return hgemm ? "cublasHgemm" : "cublasGemmEx";
-}
-
 int blas_check_sizes(rl_call *call, const product *core) {
     const int64_t sizes[] = {core->m, core->n, core->k, core->d.batch, core->a.ld, core->b.ld, core->d.ld};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
@@ -94,6 +84,6 @@ int blas_multiply(rl_call *call, const product *core, bool hgemm, void *workspac
     if (!blas_handle(call, core, workspace))
         return -1;
     const cublasStatus_t status = multiply(core, hgemm);
-    return status ? rl_fail(call, "%s: %s", blas_function_name(core, hgemm), cublasGetStatusString(status))
+    return status ? rl_fail(call, "%s: %s", product_blas_function(core, hgemm), cublasGetStatusString(status))
                   : 0;
 }

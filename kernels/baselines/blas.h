@@ -5,9 +5,6 @@
 #include "cublas_types.h"
 #include "sequence.h"
 
-/* The ...Ex function for the product's batching, or its Hgemm twin. */
-const char *blas_function_name(const product *core, bool hgemm);
-
 /* Declines sizes that the interface's ints cannot hold. */
 int blas_check_sizes(rl_call *call, const product *core);
 

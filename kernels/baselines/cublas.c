@@ -38,7 +38,7 @@ static bool offer(rl_call *call, const product *whole, choice chosen) {
     rl_candidate candidate = {.flags = output_flags(&all.steps.output) | RL_ROUNDS_EARLY |
                                        (core->groups > 0 ? RL_HOST_OFFSETS : 0)};
     arena_request(&all.memory, &candidate);
-    const char *function = blas_function_name(core, chosen.hgemm);
+    const char *function = product_blas_function(core, chosen.hgemm);
     snprintf(candidate.name, sizeof candidate.name, "%s%s%s", chosen.way.converts ? "convert-" : "",
              chosen.way.folds ? "folded-" : "", function);
     snprintf(candidate.notes, sizeof candidate.notes, "%s, %s sums", function,

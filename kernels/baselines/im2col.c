@@ -108,7 +108,7 @@ static int list(rl_call *call) {
                               .flags = output_flags(&all.output) | RL_ROUNDS_EARLY,
                               .scratch_bytes = all.memory.scratch_bytes};
     snprintf(candidate.notes, sizeof candidate.notes, "%s%s", all.unfolds ? "unfolds x, then " : "",
-             blas_function_name(&all.core, false));
+             product_blas_function(&all.core, false));
     rl_offer(call, &candidate);
     return 0;
 }

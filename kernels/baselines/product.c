@@ -240,3 +240,13 @@ product product_of_run(const product *of, group_run run) {
     }
     return part;
 }
+
+const char *product_blas_function(const product *core, bool hgemm) {
+    if (core->groups > 0)
+        return "cublasGemmGroupedBatchedEx";
+    if (core->d.scattered)
+        return hgemm ? "cublasHgemmBatched" : "cublasGemmBatchedEx";
+    if (core->d.batch > 1)
+        return hgemm ? "cublasHgemmStridedBatched" : "cublasGemmStridedBatchedEx";
+    return hgemm ? "cublasHgemm" : "cublasGemmEx";
+}

@@ -52,6 +52,9 @@ static inline bool product_adds_vector(const product *of) {
 /* cuBLAS accumulates in fp16 only when everything, alpha and beta too, is fp16. */
 bool product_sums_in_half(const product *of);
 
+/* The ...Ex function of cuBLAS for the product's batching, or its Hgemm twin. */
+const char *product_blas_function(const product *core, bool hgemm);
+
 /* Whether a batch that shares B is one tall product, and that product. */
 bool product_can_fold(const product *of);
 product product_folded(const product *of);

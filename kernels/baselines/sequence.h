@@ -48,7 +48,7 @@ typedef struct {
     output_plan output;
 } sequence;
 
-sequence sequence_plan(const product *whole, route way, arena *memory);
+sequence sequence_plan(const product *given, route way, arena *memory);
 
 /* Appends the passes, such as "; copies A; a pass over D". */
 void sequence_describe(const sequence *steps, char *notes, size_t size);

@@ -7,3 +7,4 @@ libharness_a_SOURCES += src/cli/doctor.c src/cli/run.c src/cli/run_options.c src
 libharness_a_SOURCES += src/cli/selftest.c
 libharness_a_SOURCES += src/cli/check.c src/cli/new.c
 libharness_a_SOURCES += src/cli/selftest_python.c
+libharness_a_SOURCES += src/cli/code.c

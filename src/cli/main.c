@@ -18,6 +18,7 @@ extern const command report_command;
 extern const command compare_command;
 extern const command query_command;
 extern const command export_command;
+extern const command code_command;
 extern const command merge_command;
 extern const command import_command;
 extern const command profile_command;
@@ -27,9 +28,9 @@ extern const command worker_command;
 
 /* In the order of --help, which leaves out those without a summary. */
 static const command *const commands[] = {
-    &run_command,     &check_command,    &new_command,    &list_command,   &report_command,
-    &compare_command, &query_command,    &export_command, &merge_command,  &import_command,
-    &profile_command, &selftest_command, &doctor_command, &worker_command,
+    &run_command,     &check_command,   &new_command,      &list_command,   &report_command,
+    &compare_command, &query_command,   &export_command,   &code_command,   &merge_command,
+    &import_command,  &profile_command, &selftest_command, &doctor_command, &worker_command,
 };
 
 #define PURPOSE "Validates GPU matrix kernels and times them beside cuBLAS and cuDNN.\n\n"

@@ -7,12 +7,10 @@
 
 #include <cmocka.h>
 
+#include "baselines/output.h"
 #include "util/random.h"
 
-/* The plug-ins' sources are in no library. Here a matrix is one float, and the passes run on the host. */
-#include "../../kernels/baselines/matrix.c" // NOLINT(bugprone-suspicious-include)
-#include "../../kernels/baselines/output.c" // NOLINT(bugprone-suspicious-include)
-
+/* Here a matrix is one float, and the passes run on the host. */
 static int passes;
 
 static float rounded(float value, rl_type type) {

@@ -60,8 +60,8 @@ static catalog *take_kept(const graph_spec *spec) {
     int age = 0;
     for (catalog **link = &catalogs; *link; age++) {
         catalog *each = *link;
-        if (memcmp(&each->spec, spec, sizeof *spec) ==
-            0 /* NOLINT(bugprone-suspicious-memory-comparison) */) {
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): floats with the same bits are meant
+        if (memcmp(&each->spec, spec, sizeof *spec) == 0) {
             found = each;
             *link = each->next;
         } else if (age >= KEPT_CATALOGS && each->users == 0) {

@@ -3,11 +3,11 @@
 #include "baselines/name_text.h"
 #include "baselines/table.h"
 
-enum { NODE_ALPHA = 1, NODE_BETA = 2, NODE_GELU = 4, NODE_SILU = 8 };
+enum { HAS_ALPHA = 1, HAS_BETA = 2, HAS_GELU = 4, HAS_SILU = 8 };
 
 uint8_t graph_nodes(const graph_spec *spec) {
-    return (spec->tensors[ID_ALPHA].rank ? NODE_ALPHA : 0) | (spec->tensors[ID_BETA].rank ? NODE_BETA : 0) |
-           (spec->act == RL_ACT_GELU ? NODE_GELU : 0) | (spec->act == RL_ACT_SILU ? NODE_SILU : 0);
+    return (spec->tensors[ID_ALPHA].rank ? HAS_ALPHA : 0) | (spec->tensors[ID_BETA].rank ? HAS_BETA : 0) |
+           (spec->act == RL_ACT_GELU ? HAS_GELU : 0) | (spec->act == RL_ACT_SILU ? HAS_SILU : 0);
 }
 
 static void write_prefix(const rl_problem *problem, cudnn_route way, unsigned nodes, char *name,
@@ -19,8 +19,8 @@ static void write_prefix(const rl_problem *problem, cudnn_route way, unsigned no
     snprintf(name, size, "%s%s%s%s%s%s%s%s%se",
              is_stored_as(problem, way.operands) ? "" : ROW_OF(conversions, way.operands).prefix,
              way.to_nhwc ? "nhwc-" : "", way.pads ? "padded-" : "", way.fuses ? "fused-" : "",
-             nodes & NODE_ALPHA ? "alpha-" : "", nodes & NODE_BETA ? "beta-" : "",
-             nodes & NODE_GELU ? "gelu-" : "", nodes & NODE_SILU ? "silu-" : "",
+             nodes & HAS_ALPHA ? "alpha-" : "", nodes & HAS_BETA ? "beta-" : "",
+             nodes & HAS_GELU ? "gelu-" : "", nodes & HAS_SILU ? "silu-" : "",
              way.sums_in_half ? "acc16-" : "");
 }
 

@@ -4,14 +4,10 @@
 
 typedef cudnnBackendDescriptor_t descriptor;
 
-/* The product, two scales, alpha, beta, the addition and the activation. */
-enum { MOST_OPERATIONS = 7 };
-
 typedef struct {
     builder *with;
     const graph_spec *spec;
-    descriptor operations[MOST_OPERATIONS];
-    int64_t operation_count, next_id;
+    descriptor tensors[ID_FIRST_VIRTUAL + MOST_GRAPH_NODES]; /* by id */
 } draft;
 
 static const struct {
@@ -50,20 +46,6 @@ static descriptor tensor(const draft *graph, int64_t id, const graph_tensor *sha
     return builder_finalize(with, made);
 }
 
-static bool has(const draft *graph, int id) {
-    return graph->spec->tensors[id].rank > 0;
-}
-
-static descriptor bound(const draft *graph, int id) {
-    return tensor(graph, id, &graph->spec->tensors[id]);
-}
-
-static descriptor virtual_like(draft *graph, int id, rl_type type) {
-    graph_tensor shape = graph->spec->tensors[id];
-    shape.type = type;
-    return tensor(graph, graph->next_id++, &shape);
-}
-
 static descriptor window(builder *with, const graph_spec *spec) {
     const int64_t axes = spec->tensors[ID_D].rank - 2;
     const cudnnDataType_t acc = data_type(spec->acc);
@@ -100,8 +82,8 @@ static descriptor convolution(draft *graph, descriptor result) {
     const graph_operation pass = spec->operation;
     const float alpha = spec->fused ? 1 : spec->alpha, beta = spec->fused ? 0 : spec->beta;
     descriptor made = builder_create(with, passes[pass].operation);
-    builder_link(with, made, passes[pass].a, bound(graph, ID_A));
-    builder_link(with, made, passes[pass].b, bound(graph, ID_B));
+    builder_link(with, made, passes[pass].a, graph->tensors[ID_A]);
+    builder_link(with, made, passes[pass].b, graph->tensors[ID_B]);
     builder_link(with, made, passes[pass].d, result);
     builder_link(with, made, passes[pass].window, window(with, spec));
     builder_set(with, made, passes[pass].alpha, CUDNN_TYPE_FLOAT, 1, &alpha);
@@ -116,8 +98,8 @@ static descriptor matmul(draft *graph, descriptor result) {
     builder_set(with, settings, CUDNN_ATTR_MATMUL_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, 1, &acc);
     descriptor made = builder_create(with, CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR);
     builder_link(with, made, CUDNN_ATTR_OPERATION_MATMUL_DESC, builder_finalize(with, settings));
-    builder_link(with, made, CUDNN_ATTR_OPERATION_MATMUL_ADESC, bound(graph, ID_A));
-    builder_link(with, made, CUDNN_ATTR_OPERATION_MATMUL_BDESC, bound(graph, ID_B));
+    builder_link(with, made, CUDNN_ATTR_OPERATION_MATMUL_ADESC, graph->tensors[ID_A]);
+    builder_link(with, made, CUDNN_ATTR_OPERATION_MATMUL_BDESC, graph->tensors[ID_B]);
     builder_link(with, made, CUDNN_ATTR_OPERATION_MATMUL_CDESC, result);
     return made;
 }
@@ -131,10 +113,10 @@ static descriptor experts(draft *graph, descriptor result) {
     builder_set(with, made, CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_MODE, CUDNN_TYPE_MOE_GROUPED_MATMUL_MODE,
                 1, &mode);
     builder_set(with, made, CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_MATH_PREC, CUDNN_TYPE_DATA_TYPE, 1, &acc);
-    builder_link(with, made, CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_DESC, bound(graph, ID_A));
-    builder_link(with, made, CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_WEIGHT_DESC, bound(graph, ID_B));
+    builder_link(with, made, CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_DESC, graph->tensors[ID_A]);
+    builder_link(with, made, CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_WEIGHT_DESC, graph->tensors[ID_B]);
     builder_link(with, made, CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_FIRST_TOKEN_OFFSET_DESC,
-                 bound(graph, ID_OFFSETS));
+                 graph->tensors[ID_OFFSETS]);
     builder_link(with, made, CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_OUTPUT_DESC, result);
     return made;
 #else
@@ -143,74 +125,48 @@ static descriptor experts(draft *graph, descriptor result) {
 #endif
 }
 
-static void add_product(draft *graph, descriptor result) {
-    const graph_operation operation = graph->spec->operation;
-    descriptor made = operation == GRAPH_MATMUL    ? matmul(graph, result)
-                      : operation == GRAPH_EXPERTS ? experts(graph, result)
-                                                   : convolution(graph, result);
-    graph->operations[graph->operation_count++] = builder_finalize(graph->with, made);
-}
-
-/* `second` is NULL for an activation.  */
-static descriptor add_pointwise(draft *graph, cudnnPointwiseMode_t mode, descriptor first, descriptor second,
-                                descriptor result) {
+static descriptor pointwise(draft *graph, const graph_node *node) {
+    static const cudnnPointwiseMode_t modes[] = {[NODE_MULTIPLY] = CUDNN_POINTWISE_MUL,
+                                                 [NODE_ADD] = CUDNN_POINTWISE_ADD,
+                                                 [NODE_IDENTITY] = CUDNN_POINTWISE_IDENTITY};
     builder *with = graph->with;
+    const cudnnPointwiseMode_t mode =
+        node->kind == NODE_ACTIVATE ? ROW_OF(cudnn_activations, graph->spec->act).mode : modes[node->kind];
     const cudnnDataType_t precision = CUDNN_DATA_FLOAT;
     descriptor function = builder_create(with, CUDNN_BACKEND_POINTWISE_DESCRIPTOR);
     builder_set(with, function, CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, 1, &mode);
     builder_set(with, function, CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, 1, &precision);
     descriptor made = builder_create(with, CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
     builder_link(with, made, CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, builder_finalize(with, function));
-    builder_link(with, made, CUDNN_ATTR_OPERATION_POINTWISE_XDESC, first);
-    if (second)
-        builder_link(with, made, CUDNN_ATTR_OPERATION_POINTWISE_BDESC, second);
-
-    builder_link(with, made, CUDNN_ATTR_OPERATION_POINTWISE_YDESC, result);
-    graph->operations[graph->operation_count++] = builder_finalize(with, made);
-    return result;
+    builder_link(with, made, CUDNN_ATTR_OPERATION_POINTWISE_XDESC, graph->tensors[node->first]);
+    if (node->second)
+        builder_link(with, made, CUDNN_ATTR_OPERATION_POINTWISE_BDESC, graph->tensors[node->second]);
+    builder_link(with, made, CUDNN_ATTR_OPERATION_POINTWISE_YDESC, graph->tensors[node->result]);
+    return made;
 }
 
-/* The addition's own scale would spare beta a node, but no engine of cuDNN 9.19 takes a graph that has one.
- */
-static descriptor scaled_c(draft *graph) {
-    descriptor c = bound(graph, ID_C);
-    return has(graph, ID_BETA) ? add_pointwise(graph, CUDNN_POINTWISE_MUL, c, bound(graph, ID_BETA),
-                                               virtual_like(graph, ID_C, RL_F32))
-                               : c;
-}
-
-static void add_fused_chain(draft *graph) {
-    static const int seconds[] = {ID_A_SCALE, ID_B_SCALE, ID_ALPHA, ID_C};
-    const graph_spec *spec = graph->spec;
-    const bool activates = spec->act != RL_ACT_NONE;
-    int left = activates;
-    for (size_t i = 0; i < sizeof seconds / sizeof *seconds; i++)
-        left += has(graph, seconds[i]);
-    descriptor value = virtual_like(graph, ID_D, spec->acc == RL_I32 ? RL_I32 : RL_F32);
-    add_product(graph, value);
-    if (left == 0)
-        add_pointwise(graph, CUDNN_POINTWISE_IDENTITY, value, NULL, bound(graph, ID_D));
-    for (size_t i = 0; i < sizeof seconds / sizeof *seconds; i++) {
-        if (!has(graph, seconds[i]))
-            continue;
-        const bool adds = seconds[i] == ID_C;
-        descriptor second = adds ? scaled_c(graph) : bound(graph, seconds[i]);
-        descriptor result = --left ? virtual_like(graph, ID_D, RL_F32) : bound(graph, ID_D);
-        value = add_pointwise(graph, adds ? CUDNN_POINTWISE_ADD : CUDNN_POINTWISE_MUL, value, second, result);
-    }
-    if (activates)
-        add_pointwise(graph, ROW_OF(cudnn_activations, spec->act).mode, value, NULL, bound(graph, ID_D));
+static descriptor operation_of(draft *graph, const graph_node *node) {
+    const graph_operation operation = graph->spec->operation;
+    descriptor result = graph->tensors[node->result] = tensor(graph, node->result, &node->shape);
+    if (node->kind != NODE_PRODUCT)
+        return pointwise(graph, node);
+    return operation == GRAPH_MATMUL    ? matmul(graph, result)
+           : operation == GRAPH_EXPERTS ? experts(graph, result)
+                                        : convolution(graph, result);
 }
 
 descriptor graph_build(builder *with, cudnnHandle_t handle, const graph_spec *spec) {
-    draft graph = {.with = with, .spec = spec, .next_id = ID_FIRST_VIRTUAL};
-    if (spec->fused)
-        add_fused_chain(&graph);
-    else
-        add_product(&graph, bound(&graph, ID_D));
+    draft graph = {.with = with, .spec = spec};
+    for (int id = ID_A; id < ID_FIRST_VIRTUAL; id++)
+        if (spec->tensors[id].rank && id != ID_D)
+            graph.tensors[id] = tensor(&graph, id, &spec->tensors[id]);
+    graph_node nodes[MOST_GRAPH_NODES];
+    descriptor operations[MOST_GRAPH_NODES];
+    const int count = spec_nodes(spec, nodes);
+    for (int i = 0; i < count; i++)
+        operations[i] = builder_finalize(with, operation_of(&graph, &nodes[i]));
     descriptor made = builder_create(with, CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
-    builder_set(with, made, CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR,
-                graph.operation_count, graph.operations);
+    builder_set(with, made, CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR, count, operations);
     builder_set(with, made, CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, 1, &handle);
     return builder_finalize(with, made);
 }

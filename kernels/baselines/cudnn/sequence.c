@@ -196,8 +196,3 @@ cudnn_sequence cudnn_sequence_plan(const rl_call *call, cudnn_route way, arena *
         .output.last.epilogue.alpha = 1,
     };
 }
-
-bool cudnn_sequence_has_passes(const cudnn_sequence *steps) {
-    return steps->stages_a || steps->stages_b || steps->way.pads || steps->output.fills_target ||
-           output_has_last_pass(&steps->output);
-}

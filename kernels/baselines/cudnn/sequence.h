@@ -39,7 +39,4 @@ typedef struct {
 
 cudnn_sequence cudnn_sequence_plan(const rl_call *call, cudnn_route way, arena *memory);
 
-/* Whether anything runs beside the call. */
-bool cudnn_sequence_has_passes(const cudnn_sequence *steps);
-
 #endif

@@ -101,3 +101,31 @@ graph_spec spec_of_matmul(const rl_problem *problem) {
     add_epilogue(&spec, epilogue, &vector);
     return spec;
 }
+
+static int add_node(graph_node *nodes, int *count, node_kind kind, int first, int second,
+                    graph_tensor shape) {
+    shape.type = RL_F32;
+    nodes[*count] = (graph_node){kind, first, second, ID_FIRST_VIRTUAL + *count, shape};
+    return nodes[(*count)++].result;
+}
+
+int spec_nodes(const graph_spec *spec, graph_node nodes[MOST_GRAPH_NODES]) {
+    static const int factors[] = {ID_A_SCALE, ID_B_SCALE, ID_ALPHA};
+    const graph_tensor *tensors = spec->tensors, d = tensors[ID_D];
+    int count = 0, value = add_node(nodes, &count, NODE_PRODUCT, ID_A, ID_B, d);
+    nodes->shape.type = spec->acc == RL_I32 ? RL_I32 : RL_F32;
+    for (size_t i = 0; i < sizeof factors / sizeof *factors; i++)
+        if (tensors[factors[i]].rank)
+            value = add_node(nodes, &count, NODE_MULTIPLY, value, factors[i], d);
+    /* The addition's own scale would spare beta a node, but no engine of cuDNN 9.19 takes a graph that has
+     * one. */
+    const int addend =
+        tensors[ID_BETA].rank ? add_node(nodes, &count, NODE_MULTIPLY, ID_C, ID_BETA, tensors[ID_C]) : ID_C;
+    if (tensors[ID_C].rank)
+        value = add_node(nodes, &count, NODE_ADD, value, addend, d);
+    if (spec->act != RL_ACT_NONE || (spec->fused && count == 1))
+        add_node(nodes, &count, spec->act == RL_ACT_NONE ? NODE_IDENTITY : NODE_ACTIVATE, value, 0, d);
+    nodes[count - 1].result = ID_D;
+    nodes[count - 1].shape = d;
+    return count;
+}

@@ -30,6 +30,20 @@ typedef struct {
     float alpha, beta;
 } graph_spec;
 
+typedef enum { NODE_PRODUCT, NODE_MULTIPLY, NODE_ADD, NODE_ACTIVATE, NODE_IDENTITY } node_kind;
+
+typedef struct {
+    node_kind kind;
+    int first, second, result; /* ids of tensors, or 0 */
+    graph_tensor shape;        /* of the result */
+} graph_node;
+
+/* The product, two scales, alpha, beta, the addition and the activation. */
+enum { MOST_GRAPH_NODES = 7 };
+
+/* In the order in which they compute. Returns how many there are. */
+int spec_nodes(const graph_spec *spec, graph_node nodes[MOST_GRAPH_NODES]);
+
 /* `conv` has the layout, the padding and the epilogue that cuDNN is to see. */
 graph_spec spec_of_conv(const rl_conv *conv, rl_type operands, rl_type acc, rl_type result, bool fused);
 

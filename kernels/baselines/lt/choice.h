@@ -24,6 +24,12 @@ typedef struct {
 
 enum { LT_MOST_STREAMS = 32 };
 
+/* That a call may use. A single one gets more than the usual 32 MiB, so that memory never rules out a split.
+ */
+static inline size_t lt_most_workspace(int streams) {
+    return (size_t)(streams == 0 ? 128 : streams == 1 ? 32 : 4) << 20;
+}
+
 /* For one product. */
 typedef struct {
     route way;

@@ -47,7 +47,7 @@ static int tuned_call_open(const listing *from, int part, lt_choice start, tuned
     if (has_many && steps.core.groups == 0 && steps.core.d.batch > MOST_ITEM_CALLS)
         return rl_fail(from->call, "cuBLASLt would need a call for each item of this batch");
     self->start.streams = !has_many ? 0 : start.streams ? start.streams : USUAL_STREAMS;
-    self->most_workspace = has_many ? lt_workspace_per_stream(self->start.streams) : LT_MOST_WORKSPACE;
+    self->most_workspace = lt_most_workspace(self->start.streams);
     const product typical = lt_typical_call(from->call->problem, &steps);
     return lt_matmul_open(from->call, &self->typical, &typical);
 }

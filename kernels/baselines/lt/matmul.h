@@ -7,8 +7,7 @@
 #include "baselines/cublas_types.h"
 #include "choice.h"
 
-/* More than the usual 32 MiB, so that memory never rules out a split. */
-enum { LT_MOST_WORKSPACE = 4 * VENDOR_WORKSPACE_BYTES, LT_MOST_PICKS = 64 };
+enum { LT_MOST_PICKS = 64 };
 
 typedef struct {
     cublasLtMatmulAlgo_t opaque;

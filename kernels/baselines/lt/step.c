@@ -21,14 +21,10 @@ struct lt_step {
     prepared_call calls[];
 };
 
-size_t lt_workspace_per_stream(int streams) {
-    return VENDOR_WORKSPACE_BYTES / (streams > 1 ? 8 : 1);
-}
-
 sequence lt_step_plan(const product *whole, const lt_choice *choice, arena *memory, char **workspace) {
-    *workspace = arena_take(memory, choice->streams
-                                        ? (size_t)choice->streams * lt_workspace_per_stream(choice->streams)
-                                        : choice->workspace_bytes);
+    *workspace =
+        arena_take(memory, choice->streams ? (size_t)choice->streams * lt_most_workspace(choice->streams)
+                                           : choice->workspace_bytes);
     return sequence_plan(whole, choice->way, memory);
 }
 
@@ -98,8 +94,7 @@ lt_step *lt_step_open(rl_call *call, const product *whole, const lt_choice *give
     if (self) {
         self->steps = steps;
         self->workspace = workspace;
-        self->workspace_bytes =
-            choice.streams ? lt_workspace_per_stream(choice.streams) : choice.workspace_bytes;
+        self->workspace_bytes = choice.streams ? lt_most_workspace(choice.streams) : choice.workspace_bytes;
         self->streams = choice.streams < parts.count ? choice.streams : (int)parts.count;
     }
     if (self ? prepare_calls(call, self, &choice, &parts) : rl_fail(call, "out of host memory")) {

@@ -10,11 +10,8 @@ typedef struct lt_step lt_step;
 /* Takes the workspace of a choice from `memory`, and then all that its sequence needs. */
 sequence lt_step_plan(const product *whole, const lt_choice *choice, arena *memory, char **workspace);
 
-/* What one of several calls may use. */
-size_t lt_workspace_per_stream(int streams);
-
 /* NULL after rl_fail. */
-lt_step *lt_step_open(rl_call *call, const product *whole, const lt_choice *choice, arena *memory);
+lt_step *lt_step_open(rl_call *call, const product *whole, const lt_choice *given, arena *memory);
 void lt_step_close(lt_step *self);
 
 int lt_step_pack(rl_call *call, const lt_step *self);
