@@ -1,5 +1,6 @@
 #include "core/channels_last.cuh"
 
+#include "core/conv_axes.cuh"
 #include "core/element.cuh"
 #include "core/integers.cuh"
 #include "core/launches.cuh"
@@ -130,10 +131,10 @@ Copy plan_copy(const StoredPlanes &stored, const void *&data, char *scratch) {
 StoredPlanes stored_operand(const rl_problem &problem, bool is_a) {
     const rl_conv &conv = problem.conv;
     if (is_a && conv.pass != RL_FPROP)
-        return {conv.n, conv.k, conv.p * conv.q, problem.type, conv.layout};
+        return {conv.n, conv.k, y_positions(conv), problem.type, conv.layout};
     if (is_a || conv.pass == RL_WGRAD)
-        return {conv.n, conv.c, conv.h * conv.w, problem.type, conv.layout};
-    return {conv.k, conv.c / conv.groups, conv.r * conv.s, conv.filter_type, conv.layout};
+        return {conv.n, conv.c, x_positions(conv), problem.type, conv.layout};
+    return {conv.k, conv.c / conv.groups, filter_positions(conv), conv.filter_type, conv.layout};
 }
 
 } // namespace

@@ -21,10 +21,10 @@ double work_of(const rl_conv &conv) {
     const double groups = conv.groups;
     const double inputs = conv.c / groups;
     const double outputs = conv.k / groups;
-    const double taps = product(conv.r, conv.s, 1);
+    const double taps = product(conv.r, conv.s, conv.t);
     if (conv.pass == RL_DGRAD)
-        return work_of(groups, product(conv.n, conv.h, conv.w), inputs, outputs * taps);
-    const double pixels = product(conv.n, conv.p, conv.q);
+        return work_of(groups, conv.d * product(conv.n, conv.h, conv.w), inputs, outputs * taps);
+    const double pixels = conv.z * product(conv.n, conv.p, conv.q);
     return conv.pass == RL_FPROP ? work_of(groups, pixels, outputs, inputs * taps)
                                  : work_of(groups, outputs, inputs * taps, pixels);
 }

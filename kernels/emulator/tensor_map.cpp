@@ -20,7 +20,7 @@ struct Map {
     uint64_t strides[most_dimensions];
     uint16_t box[most_dimensions];
     bool im2col, rounds_to_tf32;
-    int8_t lower[2], upper[2], steps[2];
+    int8_t lower[3], upper[3], steps[3];
 };
 static_assert(sizeof(Map) <= sizeof(ptx::TensorMap), "a tensor map must hold it");
 
@@ -101,31 +101,40 @@ void add_tile_rows(BoxLayout &layout, const Map &map, const Box &box) {
     }
 }
 
+// The corners of all axes share 16 bits.
+int corner_limit(int rank) {
+    return rank == 4 ? 128 : 16;
+}
+
 void add_pixel_rows(BoxLayout &layout, const Map &map, const Box &box, Site site) {
     const auto past_end = [&](int axis, int64_t at) { return at >= map.sizes[axis + 1] + map.upper[axis]; };
-    int64_t pixel[3] = {box.at[1], box.at[2], box.at[3]};
-    for (int axis = 0; axis < 2; axis++)
+    const int axes = map.rank - 2, shifts[4] = {box.tap.x, box.tap.y, axes == 3 ? box.tap.z : 0};
+    int64_t pixel[4] = {box.at[1], box.at[2], box.at[3], box.at[4]};
+    for (int axis = 0; axis < axes; axis++) {
         if (pixel[axis] < map.lower[axis] || past_end(axis, pixel[axis]))
             fail(site, "an im2col load starts outside the corners of its map");
-    if (box.tap.x > 255 || box.tap.y > 255)
-        fail(site, "the tap of an im2col load must be 0 to 255");
+        if (shifts[axis] >= 2 * corner_limit(map.rank))
+            fail(site, "the tap of an im2col load must be 0 to %d", 2 * corner_limit(map.rank) - 1);
+    }
     for (int row = 0; row < map.box[1]; row++) {
-        const int64_t at[most_dimensions] = {box.at[0], pixel[0] + box.tap.x, pixel[1] + box.tap.y, pixel[2]};
+        int64_t at[most_dimensions] = {box.at[0]};
+        for (int axis = 0; axis <= axes; axis++)
+            at[axis + 1] = pixel[axis] + shifts[axis];
         add_row(layout, map, at);
         int axis = 0;
-        for (; axis < 2 && past_end(axis, pixel[axis] += map.steps[axis]); axis++)
+        for (; axis < axes && past_end(axis, pixel[axis] += map.steps[axis]); axis++)
             pixel[axis] = map.lower[axis];
-        pixel[2] += axis == 2;
+        pixel[axes] += axis == axes;
     }
 }
 
 const char *broken_rule(const ptx::TensorShape &shape, const ptx::PixelWalk &walk) {
-    if (shape.rank != 4)
-        return "the emulator models rank 4 only";
-    for (int axis = 0; axis < 2; axis++) {
+    if (shape.rank != 4 && shape.rank != 5)
+        return "the emulator models ranks 4 and 5 only";
+    for (int axis = 0; axis < shape.rank - 2; axis++) {
         const auto [least, most] = std::minmax(walk.lower[axis], walk.upper[axis]);
-        if (least < -128 || most > 127)
-            return "corners must be -128 to 127";
+        if (least < -corner_limit(shape.rank) || most >= corner_limit(shape.rank))
+            return "corners must be -128 to 127, or -16 to 15 at rank 5";
         if (static_cast<int64_t>(shape.sizes[axis + 1]) + walk.upper[axis] <= walk.lower[axis])
             return "the corners must enclose a pixel";
         if (walk.steps[axis] < 1 || walk.steps[axis] > 8)
@@ -165,15 +174,15 @@ int encode_im2col_map(rl_call *call, ptx::TensorMap *encoded, const ptx::TensorS
     if (const char *rule = broken_rule(shape, walk))
         return rl_fail(call, "encoding an im2col map: %s", rule);
     ptx::TensorShape pixels = shape;
-    pixels.box[2] = pixels.box[3] = 1;
+    pixels.box[2] = pixels.box[3] = pixels.box[4] = 1;
     if (encode_tensor_map(call, encoded, pixels) != 0)
         return -1;
     Map map;
     memcpy(&map, encoded, sizeof map);
     map.im2col = true;
-    std::copy_n(walk.lower, 2, map.lower);
-    std::copy_n(walk.upper, 2, map.upper);
-    std::copy_n(walk.steps, 2, map.steps);
+    std::copy_n(walk.lower, 3, map.lower);
+    std::copy_n(walk.upper, 3, map.upper);
+    std::copy_n(walk.steps, 3, map.steps);
     memcpy(encoded, &map, sizeof map);
     return 0;
 }

@@ -80,6 +80,27 @@ PTX_DEVICE void multicast_pixels(uint32_t destination, const TensorMap *map, Coo
                  : "memory");
 }
 
+// And for one of rank 5.
+PTX_DEVICE void load_voxels(uint32_t destination, const TensorMap *map, Coordinates at, int plane, Tap tap,
+                            uint32_t barrier, uint64_t policy) {
+    asm volatile(
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes"
+        ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" ::"r"(destination),
+        "l"(map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(plane), "r"(at.w), "r"(barrier), "h"(tap.x),
+        "h"(tap.y), "h"(tap.z), "l"(policy)
+        : "memory");
+}
+
+PTX_DEVICE void multicast_voxels(uint32_t destination, const TensorMap *map, Coordinates at, int plane,
+                                 Tap tap, uint32_t barrier, uint16_t ranks, uint64_t policy) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes"
+                 ".multicast::cluster.L2::cache_hint"
+                 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;" ::"r"(destination),
+                 "l"(map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(plane), "r"(at.w), "r"(barrier), "h"(tap.x),
+                 "h"(tap.y), "h"(tap.z), "h"(ranks), "l"(policy)
+                 : "memory");
+}
+
 // A hint: brings a box into L2.
 PTX_DEVICE void prefetch_box(const TensorMap *map, Coordinates at) {
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global [%0, {%1, %2, %3, %4}];" ::"l"(map), "r"(at.x),

@@ -63,14 +63,15 @@ inline int encode_im2col_map(rl_call *call, TensorMap *map, const TensorShape &s
         detail::driver_function("cuTensorMapEncodeIm2col"));
     if (encode == nullptr)
         return rl_fail(call, "the driver has no cuTensorMapEncodeIm2col");
-    const cuuint32_t steps[4] = {1, static_cast<cuuint32_t>(walk.steps[0]),
-                                 static_cast<cuuint32_t>(walk.steps[1]), 1};
+    cuuint32_t steps[5] = {1, 1, 1, 1, 1};
+    for (int axis = 0; axis < shape.rank - 2; axis++)
+        steps[axis + 1] = static_cast<cuuint32_t>(walk.steps[axis]);
     CUtensorMap encoded;
-    const CUresult status =
-        encode(&encoded, detail::element_type(shape), 4, const_cast<void *>(shape.base), shape.sizes,
-               shape.strides + 1, walk.lower, walk.upper, shape.box[0], shape.box[1], steps,
-               CU_TENSOR_MAP_INTERLEAVE_NONE, static_cast<CUtensorMapSwizzle>(shape.swizzle),
-               detail::l2_promotion(shape), CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    const CUresult status = encode(
+        &encoded, detail::element_type(shape), static_cast<cuuint32_t>(shape.rank),
+        const_cast<void *>(shape.base), shape.sizes, shape.strides + 1, walk.lower, walk.upper, shape.box[0],
+        shape.box[1], steps, CU_TENSOR_MAP_INTERLEAVE_NONE, static_cast<CUtensorMapSwizzle>(shape.swizzle),
+        detail::l2_promotion(shape), CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     if (status != CUDA_SUCCESS)
         return rl_fail(call, "cuTensorMapEncodeIm2col failed with error %d", static_cast<int>(status));
     memcpy(map, &encoded, sizeof *map);

@@ -29,14 +29,15 @@ struct TensorShape {
 
 // Makes a map of (channel, x, y, image) an im2col map, whose box is box[0] channels of box[1] pixels. Along x
 // and y, pixels go in `steps` from `lower` to at most the last coordinate plus `upper`, row after row and
-// image after image. A load names its first pixel, and a tap that is added to each.
+// image after image. A load names its first pixel, and a tap that is added to each. A map of rank 5 has
+// planes between y and the image, and narrower limits.
 struct PixelWalk {
-    int lower[2], upper[2]; // -128 to 127
-    int steps[2];           // 1 to 8
+    int lower[3], upper[3]; // -128 to 127; -16 to 15 at rank 5
+    int steps[3];           // 1 to 8
 };
 
 struct Tap {
-    uint16_t x, y; // up to 255
+    uint16_t x, y, z; // up to 255; up to 31 at rank 5
 };
 
 // How soon L2 should drop the lines that a copy touches.

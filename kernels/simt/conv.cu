@@ -34,13 +34,13 @@ conv::ImplicitKernels kernels_for(const rl_problem &, conv::Form form) {
     using conv::Form, conv::implicit_kernels;
     switch (form) {
     case Form::sweep:
-        return implicit_kernels<Mainloops<RL_F32>, Form::sweep>(SweepTiles{});
+        return implicit_kernels<Mainloops<RL_F32>, Form::sweep, SmallTile>(SweepTiles{});
     case Form::planar_sweep:
-        return implicit_kernels<Mainloops<RL_F32>, Form::planar_sweep>(PlanarTiles{});
+        return implicit_kernels<Mainloops<RL_F32>, Form::planar_sweep, SmallTile>(PlanarTiles{});
     case Form::gradient:
-        return implicit_kernels<Mainloops<RL_F32>, Form::gradient>(GradientTiles{});
+        return implicit_kernels<Mainloops<RL_F32>, Form::gradient, SmallTile>(GradientTiles{});
     default:
-        return implicit_kernels<Mainloops<RL_F32>, Form::planar_gradient>(GradientTiles{});
+        return implicit_kernels<Mainloops<RL_F32>, Form::planar_gradient, SmallTile>(GradientTiles{});
     }
 }
 

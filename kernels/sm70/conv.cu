@@ -9,16 +9,16 @@ namespace {
 
 // At 128 x 128 the loaders of windows would spill.
 // clang-format off
-//                            m    n    k  warps  stages  blocks an SM
-using Tiles = TileList<Tile<128,  64,  32,  2, 2,  2,  2>>;
+//                     m    n    k  warps  stages  blocks an SM
+using TallTile = Tile<128,  64,  32,  2, 2,  2,  2>;
 // clang-format on
 
 conv::ImplicitKernels kernels_for(const rl_problem &problem, conv::Form form) {
     switch (arithmetic_of(problem)) {
     case Arithmetic::f16:
-        return conv::tensor_core_kernels<Mainloops<RL_F32>, Tiles>(form);
+        return conv::tensor_core_kernels<Mainloops<RL_F32>, TallTile, TileList<TallTile>>(form);
     case Arithmetic::f16_accumulator:
-        return conv::tensor_core_kernels<Mainloops<RL_F16>, Tiles>(form);
+        return conv::tensor_core_kernels<Mainloops<RL_F16>, TallTile, TileList<TallTile>>(form);
     case Arithmetic::bf16:
         break;
     }

@@ -20,6 +20,10 @@ inline emulator::Box pixels(const TensorMap *map, Coordinates at, Tap tap) {
     return {map, 4, {at.x, at.y, at.z, at.w}, true, tap};
 }
 
+inline emulator::Box voxels(const TensorMap *map, Coordinates at, int plane, Tap tap) {
+    return {map, 5, {at.x, at.y, at.z, plane, at.w}, true, tap};
+}
+
 } // namespace detail
 
 inline uint64_t cache_policy(Eviction) {
@@ -46,6 +50,16 @@ inline void load_pixels(uint32_t destination, const TensorMap *map, Coordinates 
 inline void multicast_pixels(uint32_t destination, const TensorMap *map, Coordinates at, Tap tap,
                              uint32_t barrier, uint16_t ranks, uint64_t = 0, EMULATOR_SITE) {
     emulator::multicast_box(destination, detail::pixels(map, at, tap), barrier, ranks, site);
+}
+
+inline void load_voxels(uint32_t destination, const TensorMap *map, Coordinates at, int plane, Tap tap,
+                        uint32_t barrier, uint64_t = 0, EMULATOR_SITE) {
+    emulator::load_box(destination, detail::voxels(map, at, plane, tap), barrier, site);
+}
+
+inline void multicast_voxels(uint32_t destination, const TensorMap *map, Coordinates at, int plane, Tap tap,
+                             uint32_t barrier, uint16_t ranks, uint64_t = 0, EMULATOR_SITE) {
+    emulator::multicast_box(destination, detail::voxels(map, at, plane, tap), barrier, ranks, site);
 }
 
 inline void prefetch_box(const TensorMap *, Coordinates) {}

@@ -1,11 +1,11 @@
 // The conv operation.
 #pragma once
 
-#include <ridgeline/kernel.h>
+#include "core/conv_axes.cuh"
 
 #define SM90_CONV_KEYS                                                                                       \
-    "conv type out mul filter_type pass pad stride dilation groups layout alpha beta bias "                  \
-    "act=none,relu,gelu,silu split_k split_mode"
+    "conv type out mul filter_type pass " RL_CONV_AXIS_KEYS                                                  \
+    " groups layout alpha beta bias act=none,relu,gelu,silu split_k split_mode"
 
 namespace rl::sm90 {
 

@@ -1,6 +1,7 @@
 #include "sm90/conv/halo.cuh"
 
 #include "core/channels_last.cuh"
+#include "core/conv_axes.cuh"
 #include "core/launches.cuh"
 #include "sm90/conv/halo_kernel.cuh"
 #include "sm90/conv/stored_shape.cuh"
@@ -43,7 +44,9 @@ struct HaloChoice {
 };
 
 struct Images {
-    int64_t channels, height, width;
+    int64_t channels, depth, height, width;
+
+    int64_t elements() const { return channels * depth * height * width; }
 };
 
 // The same tensor with two of its dimensions exchanged.
@@ -58,7 +61,8 @@ class HaloPlan {
     HaloPlan(rl_call *call, const HaloChoice &choice)
         : call(call), problem(*call->problem), conv(problem.conv), choice(choice),
           kernel(halo_kernels[choice.kernel]), operands(problem), is_dgrad(conv.pass == RL_DGRAD),
-          planar(conv.layout == RL_NCHW), input{conv.c, conv.h, conv.w}, result{conv.k, conv.p, conv.q},
+          planar(conv.layout == RL_NCHW), input{conv.c, conv.d, conv.h, conv.w}, result{conv.k, conv.z,
+                                                                                        conv.p, conv.q},
           span_x((conv.s - 1) * conv.dilation_w), span_y((conv.r - 1) * conv.dilation_h) {
         if (is_dgrad)
             std::swap(input, result);
@@ -77,10 +81,13 @@ class HaloPlan {
             return false;
         if (sides == 2 && (result.channels > halo_channels / 2 || result.width <= kernel.width))
             return false;
-        return conv.pass != RL_WGRAD && conv.stride_h * conv.stride_w == 1 && may_stay_whole(conv.split) &&
+        return conv.pass != RL_WGRAD && stride_product(conv) == 1 && may_stay_whole(conv.split) &&
                has_simple_epilogue && has_whole_rows &&
-               std::max({span_x, span_y, conv.pad_w, conv.pad_h}) <= longest_span &&
-               std::max({input.channels, input.height, input.width, result.channels}) <= INT32_MAX / 2 &&
+               std::max({span_x, span_y, depth_axis(conv).span(), conv.pad_w, conv.pad_h, conv.pad_d}) <=
+                   longest_span &&
+               std::max({input.channels, input.height, input.width, result.channels,
+                         conv.n * image_step(input, converts), conv.n * image_step(result, planar)}) <=
+                   INT32_MAX / 2 &&
                patches() <= INT32_MAX / 2 && fits();
     }
 
@@ -134,7 +141,16 @@ class HaloPlan {
     int64_t channel_tiles() const { return divide_up<int64_t>(result.channels, halo_channels); }
     int64_t across() const { return divide_up<int64_t>(result.width, width); }
     int64_t down() const { return divide_up<int64_t>(result.height, patch_height); }
-    int64_t patches() const { return conv.n * down() * across() * channel_tiles(); }
+    int64_t patches() const { return conv.n * result.depth * down() * across() * channel_tiles(); }
+    // Under NCHW the channels lie between an image's planes and the next one's.
+    static int64_t image_step(const Images &images, bool as_planes) {
+        return as_planes && images.depth > 1 ? images.channels * images.depth : images.depth;
+    }
+
+    PlaneIndex plane_index(const Images &images, bool as_planes) const {
+        return {static_cast<int>(images.depth), static_cast<int>(image_step(images, as_planes))};
+    }
+
     int corner_x() const { return static_cast<int>(is_dgrad ? conv.pad_w - span_x : -conv.pad_w); }
     int chunk_elements() const { return static_cast<int>(16 / bytes_of(problem.type)); }
     int skipped() const { return corner_x() & (chunk_elements() - 1); }
@@ -189,6 +205,12 @@ class HaloPlan {
         shape.channel_tiles = Divisor(channel_tiles());
         shape.across = Divisor(across());
         shape.down = Divisor(down());
+        shape.deep = Divisor(result.depth);
+        shape.filter_depth = static_cast<int>(conv.t);
+        shape.corner_z = static_cast<int>(is_dgrad ? conv.pad_d : -conv.pad_d);
+        shape.plane_step = static_cast<int>(is_dgrad ? -conv.dilation_d : conv.dilation_d);
+        shape.input_planes = plane_index(input, converts);
+        shape.result_planes = plane_index(result, planar);
         shape.chunks = static_cast<int>(divide_up<int64_t>(input.channels, step_k));
         shape.taps = static_cast<int>(conv.r * conv.s);
         shape.filter_width = static_cast<int>(conv.s);
@@ -210,21 +232,20 @@ class HaloPlan {
             32.0 * kernel.width * shape.taps * (converts ? converting_slowdown : tensor_slowdown);
         const double converting = converts ? cycles_a_piece_byte * piece_bytes() : 0;
         const bool splits_sectors = problem.out == RL_F32 && kernel.width % 16 != 0;
-        const double patch_cycles = shape.chunks * std::max(multiplying, converting) +
+        const double patch_cycles = shape.filter_depth * shape.chunks * std::max(multiplying, converting) +
                                     (splits_sectors ? split_sector_cycles : ending_cycles);
         const double busy = divide_up(shape.patches, shape.blocks) * patch_cycles / device.clock_hz;
-        const double moving =
-            static_cast<double>(conv.n) *
-            static_cast<double>(input.channels * input.height * input.width * bytes_of(problem.type) +
-                                result.channels * result.height * result.width * bytes_of(problem.out)) /
-            device.memory_bytes_per_second;
+        const double moving = static_cast<double>(conv.n) *
+                              static_cast<double>(input.elements() * bytes_of(problem.type) +
+                                                  result.elements() * bytes_of(problem.out)) /
+                              device.memory_bytes_per_second;
         return launch_cycles / device.clock_hz + std::max(busy, moving / memory_efficiency) +
                operands.seconds(device);
     }
 
     int make_filter(const void *data, HaloFilter &filter) const {
         ptx::TensorShape shape =
-            stored_shape(data, 2, {round_up<int64_t>(conv.c, 8), conv.r * conv.s, conv.k, 1});
+            stored_shape(data, 2, {round_up<int64_t>(conv.c, 8), filter_positions(conv), conv.k, 1});
         set_box(shape, 64, 1, 64);
         filter.transposed = is_dgrad;
         return ptx::encode_tensor_map(call, &filter.map, shape);
@@ -232,10 +253,18 @@ class HaloPlan {
 
     ptx::TensorShape images_shape(const void *data, const Images &images, rl_type type,
                                   bool as_planes) const {
-        if (as_planes)
-            return stored_shape(data, bytes_of(type), {images.width, images.height, images.channels, conv.n});
-        return with_y_before_x(stored_shape(
-            data, 2, {round_up<int64_t>(images.channels, 8), images.width, images.height, conv.n}));
+        if (!as_planes)
+            return with_y_before_x(stored_shape(
+                data, 2,
+                {round_up<int64_t>(images.channels, 8), images.width, images.height, conv.n * images.depth}));
+        ptx::TensorShape shape =
+            stored_shape(data, bytes_of(type), {images.width, images.height, images.channels, conv.n});
+        if (images.depth > 1) {
+            shape.sizes[3] = (conv.n - 1) * image_step(images, true) + images.depth;
+            shape.strides[3] = shape.strides[2];
+            shape.strides[2] *= images.depth;
+        }
+        return shape;
     }
 
     int make_input(const void *data, HaloInput &loader) const {

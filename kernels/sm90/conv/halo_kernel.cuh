@@ -39,9 +39,11 @@ class HaloConsumer {
     }
 
   private:
+    // Its `image` is the result's coordinate, for the plane too.
     PTX_DEVICE Patch own_part(Patch patch) const {
         patch.channel += 16 * (shape.sides == 1 ? warp : warp % 4);
         patch.x += shape.sides == 1 ? 0 : warp / 4 * Width;
+        patch.image = patch.image * shape.result_planes.image_step + patch.plane;
         return patch;
     }
 
@@ -65,7 +67,7 @@ class HaloConsumer {
     // As in GEMM's mainloop, one group of wgmmas stays in flight while the stage before it is released.
     PTX_DEVICE void multiply(float (&sums)[1][4 * Width]) {
         int last_filter = -1, last_halo = -1;
-        int chunks_left = shape.chunks, tap = 0, across = 0, offset = first_offset;
+        int chunks_left = shape.filter_depth * shape.chunks, tap = 0, across = 0, offset = first_offset;
         PTX_NO_UNROLL
         do {
             if (tap == 0)

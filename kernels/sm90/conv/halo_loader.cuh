@@ -16,9 +16,9 @@ struct HaloFilter {
         ptx::wait_for_previous_kernel();
         for (int index = ptx::block_index().x; index < shape.patches; index += shape.blocks) {
             const int first = shape.patch<Width>(index).channel;
-            for (int summed = 0; summed < shape.chunks * step_k; summed += step_k) {
+            for (int summed = 0, first_tap = 0; first_tap < shape.filter_depth * shape.taps;) {
                 PTX_NO_UNROLL
-                for (int tap = 0; tap < shape.taps; tap++, ring.advance()) {
+                for (int tap = first_tap; tap < first_tap + shape.taps; tap++, ring.advance()) {
                     ring.wait_until_empty();
                     ptx::barrier_arrive_expecting(ring.full_barrier(), shape.filters.stage_bytes);
                     PTX_NO_UNROLL
@@ -29,6 +29,8 @@ struct HaloFilter {
                                       ring.full_barrier(), policy);
                     }
                 }
+                summed = summed + step_k == shape.chunks * step_k ? 0 : summed + step_k;
+                first_tap += summed == 0 ? shape.taps : 0;
             }
         }
     }
@@ -55,13 +57,17 @@ struct HaloInput {
         for (int index = ptx::block_index().x; index < shape.patches; index += shape.blocks) {
             const Patch patch = shape.patch<Width>(index);
             PTX_NO_UNROLL
-            for (int chunk = 0; chunk < shape.chunks; chunk++, ring.advance()) {
-                ring.wait_until_empty();
-                ptx::barrier_arrive_expecting(ring.full_barrier(), shape.width * shape.height * row_bytes);
-                ptx::load_box(
-                    ring.address(), &map,
-                    {chunk * step_k, patch.y + shape.corner_y, patch.x + shape.corner_x, patch.image},
-                    ring.full_barrier(), policy);
+            for (int filter_plane = 0; filter_plane < shape.filter_depth; filter_plane++) {
+                const int plane = shape.input_plane(patch, filter_plane);
+                PTX_NO_UNROLL
+                for (int chunk = 0; chunk < shape.chunks; chunk++, ring.advance()) {
+                    ring.wait_until_empty();
+                    ptx::barrier_arrive_expecting(ring.full_barrier(),
+                                                  shape.width * shape.height * row_bytes);
+                    ptx::load_box(ring.address(), &map,
+                                  {chunk * step_k, patch.y + shape.corner_y, patch.x + shape.corner_x, plane},
+                                  ring.full_barrier(), policy);
+                }
             }
         }
     }
@@ -85,7 +91,8 @@ class Converter {
         int piece = warp;
         for (int index = ptx::block_index().x; index < shape.patches; index += shape.blocks) {
             PTX_NO_UNROLL
-            for (int chunk = 0; chunk < shape.chunks; chunk++, halos.advance(), piece -= chunk_pieces) {
+            for (int chunk = 0; chunk < shape.filter_depth * shape.chunks;
+                 chunk++, halos.advance(), piece -= chunk_pieces) {
                 halos.wait_until_empty();
                 PTX_NO_UNROLL
                 for (; piece < chunk_pieces; piece += converter_warps)
@@ -106,7 +113,7 @@ class Converter {
         const Patch patch = shape.patch<Width>(next_index);
         x = patch.x + shape.corner_x - input.skipped;
         y = patch.y + shape.corner_y;
-        image = patch.image;
+        plane = shape.input_plane(patch, filter_plane);
     }
 
     PTX_DEVICE void fetch(int into) {
@@ -115,13 +122,16 @@ class Converter {
         if (ptx::elect_one()) {
             ptx::barrier_arrive_expecting(barriers + 8 * into, shape.piece_bytes);
             ptx::load_box(slots + into * shape.piece_bytes, &input.map,
-                          {x, y, next_piece * piece_channels, image}, barriers + 8 * into,
+                          {x, y, next_piece * piece_channels, plane}, barriers + 8 * into,
                           ptx::cache_policy(ptx::Eviction::normal));
         }
         next_piece += converter_warps;
         if (next_piece >= shape.chunks * chunk_pieces) {
             next_piece -= shape.chunks * chunk_pieces;
-            next_index += shape.blocks;
+            if (++filter_plane == shape.filter_depth) {
+                filter_plane = 0;
+                next_index += shape.blocks;
+            }
             aim();
         }
     }
@@ -167,8 +177,8 @@ class Converter {
     int slot = 0;
     uint32_t parity = 0;
     // What is fetched next, and the corner of its patch.
-    int next_piece, next_index = ptx::block_index().x;
-    int x, y, image;
+    int next_piece, filter_plane = 0, next_index = ptx::block_index().x;
+    int x, y, plane;
 };
 
 } // namespace rl::sm90

@@ -4,6 +4,9 @@
 // halo in shared memory, and each tap is the same memory at another offset, so the input is read once and not
 // once a tap. Pixels lie column after column: the 8 rows that wgmma reads together are one column of the
 // patch.
+//
+// In three dimensions a patch lies in one plane, and each of the filter's planes brings further chunks of
+// channels.
 #pragma once
 
 #include "core/integers.cuh"
@@ -26,7 +29,17 @@ PTX_HOST_DEVICE constexpr bool takes_planes(int width) {
 }
 
 struct Patch {
-    int channel, x, y, image;
+    int channel, x, y, plane, image;
+};
+
+// A tensor map has one coordinate for the plane and the image together.
+struct PlaneIndex {
+    int depth, image_step;
+
+    // Outside the tensor if the plane is.
+    PTX_DEVICE int of(int image, int plane) const {
+        return static_cast<uint32_t>(plane) < static_cast<uint32_t>(depth) ? image * image_step + plane : -1;
+    }
 };
 
 struct HaloShape {
@@ -34,8 +47,12 @@ struct HaloShape {
     int warp_slots, piece_bytes;
     int patches, blocks;
     int sides; // 2 if there are so few channels that the warpgroups take patches side by side, else 1
-    Divisor channel_tiles, across, down;
-    int chunks, taps, filter_width;
+    Divisor channel_tiles, across, down, deep;
+    int chunks, taps, filter_width; // for one plane of the filter
+    int filter_depth;
+    int corner_z,
+        plane_step; // the input's plane under the filter's first, from the patch's, and under the next
+    PlaneIndex input_planes, result_planes;
     int corner_x, corner_y; // of the halo, from the patch's
     int width, height;      // of the halo
     // In pixels: the first tap's offset, and the steps along a row of the filter and from its end to the
@@ -45,9 +62,15 @@ struct HaloShape {
     template <int Width>
     PTX_DEVICE Patch patch(int index) const {
         const auto [place, tile] = channel_tiles.divide(index);
-        const auto [line, x] = across.divide(place);
+        // Planes go before places, so that blocks which read the same planes run together.
+        const auto [in_plane, plane] = deep.divide(place);
+        const auto [line, x] = across.divide(in_plane);
         const auto [image, y] = down.divide(line);
-        return {tile * halo_channels, x * sides * Width, y * patch_height, image};
+        return {tile * halo_channels, x * sides * Width, y * patch_height, plane, image};
+    }
+
+    PTX_DEVICE int input_plane(const Patch &patch, int filter_plane) const {
+        return input_planes.of(patch.image, patch.plane + corner_z + filter_plane * plane_step);
     }
 
     PTX_DEVICE Ring filter_ring(uint32_t shared) const { return ring(filters, shared, 0, 0); }

@@ -87,11 +87,11 @@ class ImplicitGemm {
     bool swapped = false;
 
     int set_up() {
-        if (conv.n * std::max(conv.h * conv.w, conv.p * conv.q) > most_pixels)
+        if (conv.n * std::max(x_positions(conv), y_positions(conv)) > most_pixels)
             return rl_fail(call, "takes up to %lld pixels in all", static_cast<long long>(most_pixels));
         if (make_window(call, window, walk) != 0)
             return -1;
-        plane = int64_t{window.x.positions.value} * window.y.positions.value;
+        plane = int64_t{window.x.positions.value} * window.y.positions.value * window.z.positions.value;
         // Swapped tiles end with their image, which wastes too much of small ones.
         swapped = planar && !is_wgrad && !window.has_phases && (conv.n == 1 || plane >= 192);
         return 0;
@@ -120,7 +120,7 @@ class ImplicitGemm {
     // Phases differ in length. They take as long as if all were average, or as the longest alone.
     void predict_phases(const Product &product, std::vector<Option> &options) const {
         Product average = product, longest = product;
-        average.k = divide_up(conv.r * conv.s * window.chunks.value * step_k, product.batch);
+        average.k = divide_up(filter_positions(conv) * window.chunks.value * step_k, product.batch);
         longest.batch = 1;
         for (Option &option : options)
             option.seconds = std::max(predict_seconds(*call->device, {average, option.choice}),
@@ -133,20 +133,21 @@ class ImplicitGemm {
     bool clears_gaps() const {
         const bool has_whole_runs = !planar && problem.out != RL_F32 && conv.c % 8 == 0 &&
                                     conv.n * conv.h * conv.w * conv.c / 8 <= INT32_MAX;
-        return window.has_phases && window.x.phases[1].taps + window.y.phases[1].taps == 0 &&
-               conv.h % conv.stride_h == 0 && conv.w % conv.stride_w == 0 && conv.epilogue.beta == 0 &&
-               has_whole_runs && may_stay_whole(conv.split);
+        return window.has_phases && !window.has_depth &&
+               window.x.phases[1].taps + window.y.phases[1].taps == 0 && conv.h % conv.stride_h == 0 &&
+               conv.w % conv.stride_w == 0 && conv.epilogue.beta == 0 && has_whole_runs &&
+               may_stay_whole(conv.split);
     }
 
     Product product() const {
         const int result_bytes = static_cast<int>(rl_type_bytes(problem.out));
-        const int64_t tapped =
-            int64_t{window.x.phases[0].taps} * window.y.phases[0].taps * window.chunks.value * step_k;
+        const int64_t tapped = int64_t{window.x.phases[0].taps} * window.y.phases[0].taps *
+                               window.z.phases[0].taps * window.chunks.value * step_k;
         if (is_wgrad)
             return {conv.k, tapped, conv.n * plane, 1, true, true, result_bytes};
         if (swapped)
             return {channels, plane, tapped, conv.n, is_dgrad, false, result_bytes};
-        const int64_t phases = window.has_phases && !clears_gaps() ? conv.stride_h * conv.stride_w : 1;
+        const int64_t phases = window.has_phases && !clears_gaps() ? stride_product(conv) : 1;
         return {conv.n * plane, channels, tapped, phases, false, is_dgrad, result_bytes};
     }
 
@@ -155,6 +156,7 @@ class ImplicitGemm {
         const BoxLoader box = plan.loader_shape(side);
         loader.operand = operand;
         loader.filter_width = Divisor(conv.s);
+        loader.filter_height = Divisor(conv.r);
         loader.batch_pixels = swapped ? static_cast<int>(plane) : 0;
         loader.slabs = box.slabs;
         loader.part_rows = box.part_rows;
@@ -163,31 +165,37 @@ class ImplicitGemm {
         const int64_t c = round_up<int64_t>(conv.c, 8), k = round_up<int64_t>(conv.k, 8);
         if (operand == Operand::filter || operand == Operand::summed_dy) {
             ptx::TensorShape shape = operand == Operand::filter
-                                         ? stored_shape(data, 2, {c, conv.r * conv.s, conv.k, 1})
+                                         ? stored_shape(data, 2, {c, filter_positions(conv), conv.k, 1})
                                          : stored_shape(data, 2, {k, 1, conv.n * plane, 1});
             set_box(shape, 64, 1, box.part_rows);
             return ptx::encode_tensor_map(call, &loader.map, shape);
         }
-        ptx::TensorShape shape = is_dgrad ? stored_shape(data, 2, {k, conv.q, conv.p, conv.n})
-                                          : stored_shape(data, 2, {c, conv.w, conv.h, conv.n});
+        const int64_t gathered = is_dgrad ? k : c, width = is_dgrad ? conv.q : conv.w,
+                      height = is_dgrad ? conv.p : conv.h;
+        ptx::TensorShape shape =
+            window.has_depth
+                ? stored_shape(data, 2, {gathered, width, height, is_dgrad ? conv.z : conv.d, conv.n})
+                : stored_shape(data, 2, {gathered, width, height, conv.n});
         set_box(shape, 64, box.part_rows, 1);
         return ptx::encode_im2col_map(call, &loader.map, shape, walk);
     }
 
     void place_pixels(ConvOutput &output) const {
         output.rows_are_pixels = true;
+        output.depth = static_cast<int>(is_dgrad ? conv.d : conv.z);
         output.height = static_cast<int>(is_dgrad ? conv.h : conv.p);
         output.width = static_cast<int>(is_dgrad ? conv.w : conv.q);
+        output.stride_d = static_cast<int>(is_dgrad ? conv.stride_d : 1);
         output.stride_h = static_cast<int>(is_dgrad ? conv.stride_h : 1);
         output.stride_w = static_cast<int>(is_dgrad ? conv.stride_w : 1);
-        const int64_t result_plane = int64_t{output.height} * output.width;
+        const int64_t result_plane = is_dgrad ? x_positions(conv) : y_positions(conv);
         output.image_stride = channels * result_plane;
         output.row_stride = planar ? 1 : channels;
         output.column_stride = planar ? result_plane : 1;
     }
 
     void place_taps(ConvOutput &output) const {
-        const int64_t taps = conv.r * conv.s;
+        const int64_t taps = filter_positions(conv);
         output.row_stride = taps * conv.c;
         output.group_columns = Divisor(int64_t{window.chunks.value} * step_k);
         output.used_columns = static_cast<int>(conv.c);

@@ -23,7 +23,7 @@ class TapCursor {
         const auto [tap, chunk] = window.chunks.divide(step);
         channel = chunk * step_k;
         for (across = tap; across >= phase.x.taps; across -= phase.x.taps)
-            down++;
+            next_row();
     }
 
     PTX_DEVICE void advance() {
@@ -33,30 +33,39 @@ class TapCursor {
         channel = 0;
         if (++across == phase.x.taps) {
             across = 0;
-            down++;
+            next_row();
         }
     }
 
     PTX_DEVICE ptx::Tap shift() const {
         return {static_cast<uint16_t>(phase.x.first_shift + across * window.x.shift_step),
-                static_cast<uint16_t>(phase.y.first_shift + down * window.y.shift_step)};
+                static_cast<uint16_t>(phase.y.first_shift + down * window.y.shift_step),
+                static_cast<uint16_t>(phase.z.first_shift + deep * window.z.shift_step)};
     }
 
-    PTX_DEVICE int tap(int filter_width) const {
-        return (phase.y.first_tap + down * window.y.tap_step) * filter_width + phase.x.first_tap +
-               across * window.x.tap_step;
+    PTX_DEVICE int tap(int filter_width, int filter_height) const {
+        const int plane = phase.z.first_tap + deep * window.z.tap_step;
+        return (plane * filter_height + phase.y.first_tap + down * window.y.tap_step) * filter_width +
+               phase.x.first_tap + across * window.x.tap_step;
     }
 
   private:
+    PTX_DEVICE void next_row() {
+        if (++down == phase.y.taps) {
+            down = 0;
+            deep++;
+        }
+    }
+
     const Window &window;
     Phase phase;
-    int across, down = 0;
+    int across, down = 0, deep = 0;
 };
 
 struct ConvLoader {
     ptx::TensorMap map;
     Operand operand;
-    Divisor filter_width;
+    Divisor filter_width, filter_height;
     int batch_pixels;            // of an image, if a work item's batch is its image; else 0
     int slabs, part_rows, bytes; // these and `ranks` as in BoxLoader
     uint32_t ranks;
@@ -103,14 +112,19 @@ struct ConvLoader {
         ptx::barrier_arrive_expecting(ring.full_barrier(), own.bytes);
     }
 
-    PTX_DEVICE void fetch_pixels(int slab, ptx::Coordinates at, ptx::Tap shift, const Part &own,
-                                 const Ring &ring) const {
+    PTX_DEVICE void fetch_pixels(int slab, bool has_depth, const Corner &corner, ptx::Tap shift,
+                                 const Part &own, const Ring &ring) const {
         const uint32_t to = ring.address() + own.offset + slab * slab_bytes;
-        if (own.ranks == 0)
-            ptx::load_pixels(to, &map, at, shift, ring.full_barrier(), own.policy);
-        else
-            ptx::multicast_pixels(to, &map, at, shift, ring.full_barrier(), static_cast<uint16_t>(own.ranks),
+        const auto ranks = static_cast<uint16_t>(own.ranks);
+        if (has_depth && own.ranks == 0)
+            ptx::load_voxels(to, &map, corner.at, corner.plane, shift, ring.full_barrier(), own.policy);
+        else if (has_depth)
+            ptx::multicast_voxels(to, &map, corner.at, corner.plane, shift, ring.full_barrier(), ranks,
                                   own.policy);
+        else if (own.ranks == 0)
+            ptx::load_pixels(to, &map, corner.at, shift, ring.full_barrier(), own.policy);
+        else
+            ptx::multicast_pixels(to, &map, corner.at, shift, ring.full_barrier(), ranks, own.policy);
     }
 
     PTX_DEVICE void fetch_boxes(ptx::Coordinates at, const Part &own, const Ring &ring) const {
@@ -130,23 +144,23 @@ struct ConvLoader {
 
     PTX_DEVICE void load_pixels(const Window &window, const Work &work, int outer, const Part &own,
                                 Ring &ring) const {
-        ptx::Coordinates at = window.corner(work.batch * batch_pixels + outer + own.row);
+        Corner corner = window.corner(work.batch * batch_pixels + outer + own.row);
         TapCursor cursor(window, window.phase(work.batch), work.k_begin);
         PTX_NO_UNROLL
         for (int step = work.k_begin; step < work.k_end; step++, ring.advance(), cursor.advance()) {
-            at.x = cursor.channel;
+            corner.at.x = cursor.channel;
             open_stage(own, ring);
-            fetch_pixels(0, at, cursor.shift(), own, ring);
+            fetch_pixels(0, window.has_depth, corner, cursor.shift(), own, ring);
         }
     }
 
     PTX_DEVICE void load_filter(const Window &window, const Work &work, int outer, const Part &own,
                                 Ring &ring) const {
         TapCursor cursor(window, window.phase(work.batch), work.k_begin);
-        const int width = filter_width.value;
+        const int width = filter_width.value, height = filter_height.value;
         PTX_NO_UNROLL
         for (int step = work.k_begin; step < work.k_end; step++, ring.advance(), cursor.advance()) {
-            const ptx::Coordinates at = {own.slabs != 0 ? outer : cursor.channel, cursor.tap(width),
+            const ptx::Coordinates at = {own.slabs != 0 ? outer : cursor.channel, cursor.tap(width, height),
                                          (own.slabs != 0 ? cursor.channel : outer) + own.row, 0};
             open_stage(own, ring);
             fetch_boxes(at, own, ring);
@@ -161,31 +175,33 @@ struct ConvLoader {
         }
     }
 
-    // Slabs past the last tap repeat it, and their sums are dropped.
+    // Slabs past the last tap repeat another, and their sums are dropped.
     template <int MostSlabs>
     PTX_DEVICE void load_summed_taps(const Window &window, const Work &work, int outer, const Part &own,
                                      Ring &ring) const {
         int channels[MostSlabs];
-        uint32_t shifts[MostSlabs];
+        uint32_t shifts[MostSlabs]; // a byte for each axis
         PTX_UNROLL
         for (int slab = 0; slab < MostSlabs; slab++) {
             const auto [tap, chunk] = window.chunks.divide(outer / 64 + slab);
-            const auto [down, across] = filter_width.divide(tap);
+            const auto [line, across] = filter_width.divide(tap);
+            const auto [deep, down] = filter_height.divide(line);
             channels[slab] = chunk * 64;
-            shifts[slab] =
-                ptx::pack_halves(across * window.x.shift_step,
-                                 ptx::min(down, window.y.phases[0].taps - 1) * window.y.shift_step);
+            shifts[slab] = across * window.x.shift_step | down * window.y.shift_step << 8 |
+                           ptx::min(deep, window.z.phases[0].taps - 1) * window.z.shift_step << 16;
         }
         PTX_NO_UNROLL
         for (int step = work.k_begin; step < work.k_end; step++, ring.advance()) {
-            ptx::Coordinates at = window.corner(step * step_k + own.row);
+            Corner corner = window.corner(step * step_k + own.row);
             open_stage(own, ring);
             PTX_UNROLL
             for (int slab = 0; slab < MostSlabs; slab++) {
-                at.x = channels[slab];
+                corner.at.x = channels[slab];
+                const auto shift = [&](int axis) {
+                    return static_cast<uint16_t>(shifts[slab] >> 8 * axis & 0xff);
+                };
                 if (slab < own.slabs)
-                    fetch_pixels(slab, at, {ptx::low_half(shifts[slab]), ptx::high_half(shifts[slab])}, own,
-                                 ring);
+                    fetch_pixels(slab, window.has_depth, corner, {shift(0), shift(1), shift(2)}, own, ring);
             }
         }
     }

@@ -26,9 +26,9 @@ struct ConvOutput {
     int64_t batch_stride, row_stride, image_stride, group_stride, column_stride;
     int columns;
     Divisor group_columns;
-    int used_columns;                      // of a group
-    int height, width, stride_h, stride_w; // if rows are pixels
-    bool rows_are_pixels;                  // or else channels
+    int used_columns;                                       // of a group
+    int depth, height, width, stride_d, stride_h, stride_w; // if rows are pixels
+    bool rows_are_pixels;                                   // or else channels
     bool quads_aligned;
     rl_epilogue epilogue;
     rl_type type;
@@ -42,9 +42,13 @@ struct ConvOutput {
             return batch * batch_stride + row * row_stride;
         const Phase phase = window.phase(batch);
         const auto [line, across] = window.x.positions.divide(row);
-        const auto [image, down] = window.y.positions.divide(line);
+        const auto [plane, down] = window.y.positions.divide(line);
+        const auto [image, deep] = window.z.positions.divide(plane);
+        const int z = deep * stride_d + phase.z.origin;
         const int y = down * stride_h + phase.y.origin, x = across * stride_w + phase.x.origin;
-        return y < height && x < width ? image * image_stride + (y * width + x) * row_stride : -1;
+        return z < depth && y < height && x < width
+                   ? image * image_stride + ((z * height + y) * width + x) * row_stride
+                   : -1;
     }
 
     struct Columns {

@@ -1,5 +1,6 @@
 #include "sm90/conv/pointwise.cuh"
 
+#include "core/conv_axes.cuh"
 #include "sm90/gemm/gemm.cuh"
 
 #include <utility>
@@ -23,7 +24,7 @@ rl_gemm dense_gemm(const rl_conv &conv, int64_t m, int64_t n, int64_t k, rl_layo
 }
 
 rl_gemm gemm_of(const rl_conv &conv) {
-    const int64_t plane = conv.h * conv.w, pixels = conv.n * plane;
+    const int64_t plane = x_positions(conv), pixels = conv.n * plane;
     const bool planar = conv.layout == RL_NCHW;
     switch (conv.pass) {
     case RL_FPROP:
@@ -52,6 +53,7 @@ int run_as_gemm(rl_call *call, int (*run)(rl_call *)) {
     rl_problem problem = *original.problem;
     problem.op = RL_OP_GEMM;
     problem.gemm = gemm_of(conv);
+    problem.gemm.b_type = problem.type;
     call->problem = &problem;
     if (conv.layout == RL_NCHW && conv.pass != RL_WGRAD)
         batch_images(call, problem.gemm);
@@ -68,14 +70,14 @@ int run_as_gemm(rl_call *call, int (*run)(rl_call *)) {
 
 bool is_plain_gemm(const rl_problem &problem) {
     const rl_conv &conv = problem.conv;
-    if (problem.type == RL_F32 || conv.r * conv.s * conv.stride_h * conv.stride_w != 1 ||
-        conv.pad_h + conv.pad_w != 0)
+    if (problem.type == RL_F32 || !depth_axis(conv).is_pointwise() || !height_axis(conv).is_pointwise() ||
+        !width_axis(conv).is_pointwise())
         return false;
     const bool planar = conv.layout == RL_NCHW, is_wgrad = conv.pass == RL_WGRAD;
     const bool adds_vector = conv.epilogue.beta != 0 && conv.epilogue.bias == RL_BIAS_VECTOR;
     if (adds_vector && (planar || is_wgrad)) // it would run along the rows
         return false;
-    return !planar || conv.n == 1 || (!is_wgrad && (conv.c % 8 | conv.h * conv.w % 8) == 0);
+    return !planar || conv.n == 1 || (!is_wgrad && (conv.c % 8 | x_positions(conv) % 8) == 0);
 }
 
 int list_pointwise(rl_call *call) {

@@ -6,12 +6,13 @@
 namespace rl::sm90 {
 
 // The contiguous dimension comes first.
-inline ptx::TensorShape stored_shape(const void *data, int64_t element_bytes, const int64_t (&sizes)[4]) {
+template <int Rank>
+ptx::TensorShape stored_shape(const void *data, int64_t element_bytes, const int64_t (&sizes)[Rank]) {
     ptx::TensorShape shape;
     shape.base = data;
     shape.element_bytes = static_cast<int>(element_bytes);
-    shape.rank = 4;
-    for (int i = 0; i < 4; i++) {
+    shape.rank = Rank;
+    for (int i = 0; i < Rank; i++) {
         shape.sizes[i] = sizes[i];
         shape.strides[i] = i == 0 ? element_bytes : shape.strides[i - 1] * sizes[i - 1];
     }

@@ -7,20 +7,12 @@ namespace rl::sm90 {
 
 namespace {
 
-constexpr int64_t farthest_corner = 127, farthest_shift = 254;
-
-struct Extents {
-    int64_t input, output, taps, pad, stride, dilation;
-
-    int64_t span() const { return (taps - 1) * dilation; }
-};
-
 // The last corner of a line lies this far from the operand's last position.
 int64_t upper_corner(const WindowAxis &axis, int64_t operand_extent) {
     return axis.first_corner + int64_t{axis.positions.value - 1} * axis.corner_step - (operand_extent - 1);
 }
 
-WindowAxis sliding_axis(const Extents &along) {
+WindowAxis sliding_axis(const ConvAxis &along) {
     WindowAxis axis = {};
     axis.phases[0].taps = static_cast<uint8_t>(along.taps);
     axis.positions = Divisor(along.output);
@@ -33,7 +25,7 @@ WindowAxis sliding_axis(const Extents &along) {
 
 // Position i of a phase is dx[origin + i stride], and a tap reads dy[i + (origin + pad - tap dilation) /
 // stride].
-WindowAxis phased_axis(const Extents &along) {
+WindowAxis phased_axis(const ConvAxis &along) {
     WindowAxis axis = {};
     const int64_t common = std::gcd(along.stride, along.dilation);
     const auto origin_of = [&](int64_t tap) {
@@ -60,11 +52,13 @@ WindowAxis phased_axis(const Extents &along) {
     return axis;
 }
 
-int make_axis(rl_call *call, const Extents &along, int index, WindowAxis &axis, ptx::PixelWalk &walk) {
+int make_axis(rl_call *call, const ConvAxis &along, int index, WindowAxis &axis, ptx::PixelWalk &walk) {
     const bool is_dgrad = call->problem->conv.pass == RL_DGRAD;
+    const int64_t farthest_corner = has_depth(call->problem->conv) ? 15 : 127,
+                  farthest_shift = 2 * farthest_corner;
     if (along.stride > largest_stride)
         return rl_fail(call, "TMA takes strides up to %d", largest_stride);
-    if (along.pad > farthest_corner || along.span() > farthest_shift)
+    if (std::max(along.pad, along.pad_end) > farthest_corner || along.span() > farthest_shift)
         return rl_fail(call, "TMA takes padding up to %lld and filters that span up to %lld",
                        static_cast<long long>(farthest_corner), static_cast<long long>(farthest_shift) + 1);
     axis = is_dgrad ? phased_axis(along) : sliding_axis(along);
@@ -84,11 +78,15 @@ int make_window(rl_call *call, Window &window, ptx::PixelWalk &walk) {
     const rl_conv &conv = call->problem->conv;
     const bool is_dgrad = conv.pass == RL_DGRAD;
     window.phases_across = Divisor(is_dgrad ? conv.stride_w : 1);
-    window.has_phases = is_dgrad && conv.stride_h * conv.stride_w > 1;
+    window.has_phases = is_dgrad && stride_product(conv) > 1;
+    window.phases_down = Divisor(is_dgrad ? conv.stride_h : 1);
+    window.has_depth = has_depth(conv);
     window.chunks = Divisor(divide_up<int64_t>(is_dgrad ? conv.k : conv.c, step_k));
-    const Extents across = {conv.w, conv.q, conv.s, conv.pad_w, conv.stride_w, conv.dilation_w};
-    const Extents down = {conv.h, conv.p, conv.r, conv.pad_h, conv.stride_h, conv.dilation_h};
-    return make_axis(call, across, 0, window.x, walk) != 0 ? -1 : make_axis(call, down, 1, window.y, walk);
+    return make_axis(call, width_axis(conv), 0, window.x, walk) ||
+                   make_axis(call, height_axis(conv), 1, window.y, walk) ||
+                   make_axis(call, depth_axis(conv), 2, window.z, walk)
+               ? -1
+               : 0;
 }
 
 } // namespace rl::sm90

@@ -4,6 +4,7 @@
 // reach it, so no zeros are multiplied. The other passes have one phase.
 #pragma once
 
+#include "core/conv_axes.cuh"
 #include "sm90/pipeline/schedule.cuh"
 
 namespace rl::sm90 {
@@ -26,27 +27,37 @@ struct WindowAxis {
 };
 
 struct Phase {
-    AxisPhase x, y;
+    AxisPhase x, y, z;
+
+    PTX_HOST_DEVICE int taps() const { return x.taps * y.taps * z.taps; }
+};
+
+// Where an im2col load begins.
+struct Corner {
+    ptx::Coordinates at;
+    int plane;
 };
 
 struct Window {
-    WindowAxis x, y;
-    Divisor phases_across;
+    WindowAxis x, y, z;
+    Divisor phases_across, phases_down;
+    bool has_depth;
     bool has_phases; // a work item's batch is its phase
     Divisor chunks;  // of 64 channels in a tap
 
     PTX_DEVICE Phase phase(int batch) const {
         if (!has_phases)
-            return {x.phases[0], y.phases[0]};
-        const auto [down, across] = phases_across.divide(batch);
-        return {x.phases[across], y.phases[down]};
+            return {x.phases[0], y.phases[0], z.phases[0]};
+        const auto [line, across] = phases_across.divide(batch);
+        const auto [deep, down] = phases_down.divide(line);
+        return {x.phases[across], y.phases[down], z.phases[deep]};
     }
 
-    // Where an im2col load begins.
-    PTX_DEVICE ptx::Coordinates corner(int pixel) const {
+    PTX_DEVICE Corner corner(int pixel) const {
         const auto [line, across] = x.positions.divide(pixel);
-        const auto [image, down] = y.positions.divide(line);
-        return {0, x.corner(across), y.corner(down), image};
+        const auto [plane, down] = y.positions.divide(line);
+        const auto [image, deep] = z.positions.divide(plane);
+        return {{0, x.corner(across), y.corner(down), image}, z.corner(deep)};
     }
 };
 
@@ -68,7 +79,7 @@ class PhaseQueue {
   private:
     PTX_DEVICE void shorten(Work &work) {
         const Phase phase = window.phase(work.batch);
-        const int steps = phase.x.taps * phase.y.taps * window.chunks.value;
+        const int steps = phase.taps() * window.chunks.value;
         work.k_begin = ptx::min(work.k_begin, steps);
         work.k_end = ptx::min(work.k_end, steps);
         if (schedule.reduction == Reduction::none) {

@@ -27,7 +27,8 @@ int Methods::list(rl_call *call) const {
     if (require_code(call, ptx::code_architecture(kernel), least_capability) != 0)
         return -1;
     bool offered = false;
-    for (size_t index = 0; index < paths.size() && problem.acc == RL_F32; index++) {
+    for (size_t index = 0; index < paths.size() && problem.acc == RL_F32 && !has_depth(problem.conv);
+         index++) {
         for (rl_candidate &candidate : paths[index].candidates(call)) {
             if (!obeys(candidate, problem.conv.split))
                 continue;

@@ -2,37 +2,42 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 namespace rl::warp::conv {
 
 namespace {
 
+// `size` picks the tensor's own from each axis.
 Planes dense(const rl_conv &conv, void *data, rl_type type, int64_t images, int64_t groups, int64_t channels,
-             int64_t height, int64_t width) {
+             int64_t ConvAxis::*size) {
     const int64_t all_channels = groups * channels;
-    const int64_t channel = conv.layout == RL_NHWC ? 1 : height * width;
-    const int64_t column = conv.layout == RL_NHWC ? all_channels : 1;
-    Planes planes = {static_cast<char *>(data), type, images, groups, channels, height, width, 0, 0, 0, 0, 0};
-    planes.image_stride = all_channels * height * width;
-    planes.group_stride = channels * channel;
-    planes.channel_stride = channel;
-    planes.row_stride = width * column;
-    planes.column_stride = column;
+    Planes planes = {};
+    planes.data = static_cast<char *>(data);
+    planes.type = type;
+    planes.images = images;
+    planes.groups = groups;
+    planes.channels = channels;
+    planes.depth = depth_axis(conv).*size;
+    planes.height = height_axis(conv).*size;
+    planes.width = width_axis(conv).*size;
+    planes.image_stride = all_channels * planes.taps();
+    planes.channel_stride = conv.layout == RL_NHWC ? 1 : planes.taps();
+    planes.group_stride = channels * planes.channel_stride;
+    planes.column_stride = conv.layout == RL_NHWC ? all_channels : 1;
+    planes.row_stride = planes.width * planes.column_stride;
+    planes.plane_stride = planes.height * planes.row_stride;
     return planes;
 }
 
-struct AxisKeys {
-    int64_t input, output, taps, pad, stride, dilation;
-};
-
-Axis forward_axis(const AxisKeys &keys, std::vector<AxisPhase> &phases) {
+Axis forward_axis(const ConvAxis &keys, std::vector<AxisPhase> &phases) {
     phases = {
         {0, static_cast<int>(keys.output), 0, static_cast<int>(keys.taps), static_cast<int>(-keys.pad)}};
     return {static_cast<int>(keys.stride), static_cast<int>(keys.dilation), 1, 1};
 }
 
 // Taps are taken last first, so that they move forwards through dy.
-Axis backward_axis(const AxisKeys &keys, std::vector<AxisPhase> &phases) {
+Axis backward_axis(const ConvAxis &keys, std::vector<AxisPhase> &phases) {
     const int64_t common = std::gcd(keys.stride, keys.dilation);
     for (int64_t first = 0; first < std::min(keys.stride, keys.input); first++)
         phases.push_back(
@@ -52,12 +57,16 @@ Axis backward_axis(const AxisKeys &keys, std::vector<AxisPhase> &phases) {
 }
 
 // Phases with more taps come first in a set, so that its longest blocks start first.
-std::vector<PhaseSet> gather_sets(const std::vector<AxisPhase> &down, const std::vector<AxisPhase> &across) {
+std::vector<PhaseSet> gather_sets(const std::vector<AxisPhase> &deep, const std::vector<AxisPhase> &down,
+                                  const std::vector<AxisPhase> &across) {
     std::vector<Phase> phases;
-    for (const AxisPhase &y : down)
-        for (const AxisPhase &x : across)
-            phases.push_back({y, x});
-    const auto size = [](const Phase &phase) { return std::pair(phase.y.outputs, phase.x.outputs); };
+    for (const AxisPhase &z : deep)
+        for (const AxisPhase &y : down)
+            for (const AxisPhase &x : across)
+                phases.push_back({y, x, z});
+    const auto size = [](const Phase &phase) {
+        return std::tuple(phase.z.outputs, phase.y.outputs, phase.x.outputs);
+    };
     std::stable_sort(phases.begin(), phases.end(), [&](const Phase &a, const Phase &b) {
         return size(a) != size(b) ? size(a) > size(b) : a.taps() > b.taps();
     });
@@ -82,9 +91,9 @@ Tensors::Tensors(const rl_call *call) {
               fprop   ? a
               : dgrad ? d
                       : b,
-              dgrad ? problem.out : problem.type, conv.n, groups, c, conv.h, conv.w);
-    y = dense(conv, fprop ? d : a, fprop ? problem.out : problem.type, conv.n, groups, k, conv.p, conv.q);
-    filter = dense(conv, wgrad ? d : b, wgrad ? problem.out : conv.filter_type, k, 1, c, conv.r, conv.s);
+              dgrad ? problem.out : problem.type, conv.n, groups, c, &ConvAxis::input);
+    y = dense(conv, fprop ? d : a, fprop ? problem.out : problem.type, conv.n, groups, k, &ConvAxis::output);
+    filter = dense(conv, wgrad ? d : b, wgrad ? problem.out : conv.filter_type, k, 1, c, &ConvAxis::taps);
     filter.groups = groups;
     filter.group_stride = k * filter.image_stride;
 }
@@ -101,10 +110,11 @@ Sweep::Sweep(const rl_call *call) {
         std::swap(filter.image_stride, filter.channel_stride);
     }
     const auto axis = backward ? backward_axis : forward_axis;
-    std::vector<AxisPhase> down, across;
-    y = axis({conv.h, conv.p, conv.r, conv.pad_h, conv.stride_h, conv.dilation_h}, down);
-    x = axis({conv.w, conv.q, conv.s, conv.pad_w, conv.stride_w, conv.dilation_w}, across);
-    sets = gather_sets(down, across);
+    std::vector<AxisPhase> deep, down, across;
+    z = axis(depth_axis(conv), deep);
+    y = axis(height_axis(conv), down);
+    x = axis(width_axis(conv), across);
+    sets = gather_sets(deep, down, across);
 }
 
 int Sweep::most_taps() const {
@@ -139,17 +149,19 @@ int require_countable(rl_call *call) {
     const auto refuse = [&](const char *what, int64_t limit) {
         return rl_fail(call, "%s may be up to %lld", what, static_cast<long long>(limit));
     };
-    if (std::max(conv.h + 2 * conv.pad_h, conv.w + 2 * conv.pad_w) > longest_side)
-        return refuse("the padded height and width", longest_side);
-    if (conv.n * std::max(conv.h * conv.w, conv.p * conv.q) > most_terms)
+    if (std::max({depth_axis(conv).padded(), height_axis(conv).padded(), width_axis(conv).padded()}) >
+        longest_side)
+        return refuse("each padded side", longest_side);
+    if (conv.n * std::max(x_positions(conv), y_positions(conv)) > most_terms)
         return refuse("the positions of all images", most_terms);
-    if (conv.r * conv.s > most_terms / round_up<int64_t>(std::max(conv.c, conv.k) / conv.groups, 8))
+    if (filter_positions(conv) > most_terms / round_up<int64_t>(std::max(conv.c, conv.k) / conv.groups, 8))
         return refuse("a group's channels times the taps", most_terms);
     if (std::max(conv.w * std::min(conv.stride_h, conv.h), conv.q) >
         most_terms / round_up<int64_t>(std::max(conv.c, conv.k), 8))
         return refuse("the elements between two rows of outputs", most_terms);
     if (conv.pass == RL_DGRAD &&
-        std::min(conv.stride_h, conv.h) * std::min(conv.stride_w, conv.w) > most_dgrad_phases)
+        std::min(conv.stride_d, conv.d) * std::min(conv.stride_h, conv.h) * std::min(conv.stride_w, conv.w) >
+            most_dgrad_phases)
         return refuse("the product of the strides", most_dgrad_phases);
     return 0;
 }

@@ -1,6 +1,7 @@
 // A convolution's tensors as sizes and strides, and fprop and dgrad as one kind of sweep over an input.
 #pragma once
 
+#include "core/conv_axes.cuh"
 #include "core/integers.cuh"
 #include "core/tensor.cuh"
 
@@ -14,10 +15,11 @@ struct Planes {
     rl_type type;
     int64_t images, groups, channels, height, width;
     int64_t image_stride, group_stride, channel_stride, row_stride, column_stride;
+    int64_t depth = 1, plane_stride = 0;
 
-    int64_t positions() const { return images * height * width; }
+    int64_t positions() const { return images * taps(); }
     int64_t elements() const { return positions() * groups * channels; }
-    int64_t taps() const { return height * width; }
+    int64_t taps() const { return depth * height * width; }
 };
 
 PTX_DEVICE bool is_inside(const Planes &planes, uint32_t y, uint32_t x) {
@@ -47,8 +49,9 @@ struct Axis {
 
 struct Phase {
     AxisPhase y, x;
+    AxisPhase z = {0, 1, 0, 1, 0};
 
-    PTX_HOST_DEVICE int taps() const { return y.taps * x.taps; }
+    PTX_HOST_DEVICE int taps() const { return z.taps * y.taps * x.taps; }
 };
 
 // Phases with as many outputs as each other, which one launch can take.
@@ -63,7 +66,7 @@ struct Reach {
 // In `filter`, images are the output's channels and channels the input's, under dgrad too.
 struct Sweep {
     Planes input, filter, output;
-    Axis y, x;
+    Axis y, x, z;
     std::vector<PhaseSet> sets; // the first has the most outputs
 
     explicit Sweep(const rl_call *call);
@@ -72,7 +75,7 @@ struct Sweep {
     PhaseSet all_phases() const;
     Reach reach(AxisPhase Phase::*axis) const; // if there are any taps
     int64_t positions(const PhaseSet &set) const {
-        return output.images * set.front().y.outputs * set.front().x.outputs;
+        return output.images * set.front().z.outputs * set.front().y.outputs * set.front().x.outputs;
     }
 };
 

@@ -15,61 +15,82 @@ Form form_of(const rl_conv &conv, bool on_tensor_cores) {
     return conv.layout == RL_NCHW ? Form::planar_sweep : Form::sweep;
 }
 
-// The bits below a guard, enough for any coordinate of x or y with its padding.
-int coordinate_bits(int64_t size, int64_t pad) {
+// The bits below a guard, enough for any coordinate along an axis of that size.
+int coordinate_bits(int64_t size) {
     int bits = 0;
-    while ((int64_t{1} << bits) < size + 2 * pad)
+    while ((int64_t{1} << bits) < size)
         bits++;
     return bits;
 }
+
+// Of all fields and their guards.
+int word_bits(const rl_conv &conv) {
+    return coordinate_bits(width_axis(conv).padded()) + coordinate_bits(height_axis(conv).padded()) + 2 +
+           (has_depth(conv) ? coordinate_bits(depth_axis(conv).padded()) + 1 : 0);
+}
+
+// How a window moves along one axis, and its taps there.
+struct Slide {
+    Axis axis;
+    int64_t taps, origin;
+};
 
 // Describes windows over one tensor.
 class Windows {
   public:
     Windows(const rl_conv &conv, const Activations &tensor)
         : planes(tensor.planes), unit(tensor.unit),
-          x_guard(1U << std::max(coordinate_bits(conv.w, conv.pad_w), coordinate_bits(planes.width, 0))),
-          guards(x_guard + (2 * x_guard << coordinate_bits(conv.h, conv.pad_h))) {}
+          y_unit(uint64_t{2} << coordinate_bits(std::max(width_axis(conv).padded(), planes.width))),
+          z_unit(2 * y_unit << coordinate_bits(height_axis(conv).padded())),
+          guards(static_cast<uint32_t>(
+              y_unit / 2 + z_unit / 2 +
+              (has_depth(conv) ? z_unit << coordinate_bits(depth_axis(conv).padded()) : 0))) {}
 
-    // `rows` x `columns` positions an image.
-    Window sliding(int64_t extent, int64_t rows, int64_t columns, Axis y, Axis x) const {
+    // `deep` x `rows` x `columns` positions an image.
+    Window sliding(int64_t extent, int64_t deep, int64_t rows, int64_t columns, Axis z, Axis y,
+                   Axis x) const {
         Window window = {};
         window.data = planes.data;
         window.image_stride = units(planes.image_stride);
         window.group_stride = units(planes.group_stride);
         window.channel_stride = units(planes.channel_stride);
-        window.next_row = place(y.stride, 0);
-        window.next_column = place(0, x.stride);
-        window.next_tap_down = place(y.step, 0);
-        window.next_tap_across = place(0, x.step);
+        window.next_plane = place(z.stride, 0, 0);
+        window.next_row = place(0, y.stride, 0);
+        window.next_column = place(0, 0, x.stride);
+        window.next_tap_deep = place(z.step, 0, 0);
+        window.next_tap_down = place(0, y.step, 0);
+        window.next_tap_across = place(0, 0, x.step);
         window.guards = guards;
-        window.limit = place(planes.height - 1, planes.width - 1).yx + 2 * guards;
+        window.limit = place(planes.depth - 1, planes.height - 1, planes.width - 1).coordinates + 2 * guards;
         window.extent = static_cast<int>(extent);
+        window.planes = Divisor(deep);
         window.rows = Divisor(rows);
         window.columns = Divisor(columns);
         window.groups = Divisor(planes.groups);
         window.channels = Divisor(planes.channels / unit);
-        window.phases[0] = taps(1, 1, 0, 0);
+        window.phases[0] = taps(Slide{}, Slide{}, Slide{});
         return window;
     }
 
-    Window::Taps taps(int64_t down, int64_t across, int64_t origin_y, int64_t origin_x) const {
-        const Place origin = place(origin_y, origin_x);
-        return {Divisor(std::max<int64_t>(down, 1)),
-                Divisor(std::max<int64_t>(across, 1)),
-                {origin.offset, origin.yx + guards}};
+    // Each is a Slide or an AxisPhase.
+    template <class Along>
+    Window::Taps taps(const Along &z, const Along &y, const Along &x) const {
+        const Place origin = place(z.origin, y.origin, x.origin);
+        const auto count = [](const Along &along) { return Divisor(std::max<int64_t>(along.taps, 1)); };
+        return {count(z), count(y), count(x), {origin.offset, origin.coordinates + guards}};
     }
 
   private:
     const Planes &planes;
     int unit;
-    uint32_t x_guard, guards;
+    uint64_t y_unit, z_unit; // the lowest bits of their fields
+    uint32_t guards;
 
     uint32_t units(int64_t elements) const { return static_cast<uint32_t>(elements / unit); }
 
-    Place place(int64_t y, int64_t x) const {
-        return {units(y * planes.row_stride + x * planes.column_stride),
-                static_cast<uint32_t>(y * 2 * x_guard + x)};
+    Place place(int64_t z, int64_t y, int64_t x) const {
+        return {units(z * planes.plane_stride + y * planes.row_stride + x * planes.column_stride),
+                static_cast<uint32_t>(z * z_unit + y * y_unit + x)};
     }
 };
 
@@ -106,11 +127,11 @@ class SweepPlan {
         const PhaseSet &set = sweep.sets[index];
         Window &window = (planar ? product.b : product.a).window;
         const Windows windows(call->problem->conv, input);
-        window = windows.sliding(sweep.positions(set), set.front().y.outputs, set.front().x.outputs, sweep.y,
-                                 sweep.x);
+        const Phase &first = set.front();
+        window = windows.sliding(sweep.positions(set), first.z.outputs, first.y.outputs, first.x.outputs,
+                                 sweep.z, sweep.y, sweep.x);
         for (size_t i = 0; i < set.size(); i++) {
-            const auto &[y, x] = set[i];
-            window.phases[i] = windows.taps(y.taps, x.taps, y.origin, x.origin);
+            window.phases[i] = windows.taps(set[i].z, set[i].y, set[i].x);
             product.depths[i] = static_cast<int>(set[i].taps() * input.planes.channels);
         }
         product.result = sweep_result(call, sweep, set, planar);
@@ -131,11 +152,10 @@ class GradientPlan {
   public:
     GradientPlan(const rl_call *call, bool on_tensor_cores)
         : conv(call->problem->conv), tensors(call),
-          x_slides(!on_tensor_cores || conv.stride_h * conv.stride_w > 1 || tensors.y.channels >= 32 ||
+          x_slides(!on_tensor_cores || stride_product(conv) > 1 || tensors.y.channels >= 32 ||
                    tensors.y.channels >= tensors.x.channels),
-          still(x_slides ? tensors.y : tensors.x, on_tensor_cores),
-          down(slide(conv.r, conv.stride_h, conv.dilation_h, conv.pad_h)),
-          across(slide(conv.s, conv.stride_w, conv.dilation_w, conv.pad_w)),
+          still(x_slides ? tensors.y : tensors.x, on_tensor_cores), deep(slide(depth_axis(conv))),
+          down(slide(height_axis(conv))), across(slide(width_axis(conv))),
           sliding(x_slides ? tensors.x : tensors.y, on_tensor_cores,
                   on_tensor_cores ? pairing() : Pairing{}) {
         const Pairing &pairs = sliding.pairing;
@@ -150,7 +170,7 @@ class GradientPlan {
     int64_t most_units() const { return std::max(still.units(), sliding.units()); }
 
     Shape shape(size_t) const {
-        return {still.stored.channels, sliding.planes.channels * down.taps * across.taps,
+        return {still.stored.channels, sliding.planes.channels * deep.taps * down.taps * across.taps,
                 still.planes.positions(), conv.groups};
     }
 
@@ -166,10 +186,12 @@ class GradientPlan {
         product.a.row_bytes = rows.column_stride * 2;
         product.a.extent = static_cast<int>(product.shape.m);
         product.a.window =
-            Windows(conv, still).sliding(product.shape.m, rows.height, rows.width, steady, steady);
+            Windows(conv, still)
+                .sliding(product.shape.m, rows.depth, rows.height, rows.width, steady, steady, steady);
         const Windows windows(conv, sliding);
-        product.b.window = windows.sliding(product.shape.n, rows.height, rows.width, down.axis, across.axis);
-        product.b.window.phases[0] = windows.taps(down.taps, across.taps, down.origin, across.origin);
+        product.b.window = windows.sliding(product.shape.n, rows.depth, rows.height, rows.width, deep.axis,
+                                           down.axis, across.axis);
+        product.b.window.phases[0] = windows.taps(deep, down, across);
         product.depths[0] = static_cast<int>(product.shape.k);
         const bool taps_first = sliding.unit == 1 && conv.layout == RL_NCHW;
         const int chunk_taps = sliding.pairing.chunks > 0 ? 2 : 1;
@@ -180,28 +202,26 @@ class GradientPlan {
     }
 
   private:
-    struct Slide {
-        Axis axis;
-        int64_t taps, origin;
-    };
-
     const rl_conv &conv;
     Tensors tensors;
     bool x_slides;
     Activations still;
-    Slide down, across;
+    Slide deep, down, across;
     Activations sliding;
 
-    Slide slide(int64_t taps, int64_t stride, int64_t dilation, int64_t pad) const {
+    Slide slide(const ConvAxis &along) const {
         const int sign = x_slides ? 1 : -1;
-        return {{static_cast<int>(stride), sign * static_cast<int>(dilation), 1, 1}, taps, -sign * pad};
+        return {{static_cast<int>(along.stride), sign * static_cast<int>(along.dilation), 1, 1},
+                along.taps,
+                -sign * along.pad};
     }
 
     // Rows of pairs are up to twice as long as padded rows, and their coordinates must still fit.
     Pairing pairing() const {
         const int64_t channels = (x_slides ? tensors.x : tensors.y).channels;
-        const int64_t padded = (conv.h + 2 * conv.pad_h) * (conv.w + 2 * conv.pad_w);
-        if (conv.groups > 1 || channels > 4 || across.taps == 1 || padded > (1 << 27) / conv.n)
+        const int64_t padded = height_axis(conv).padded() * width_axis(conv).padded();
+        if (has_depth(conv) || conv.groups > 1 || channels > 4 || across.taps == 1 ||
+            padded > (1 << 27) / conv.n)
             return {};
         const int spacing = std::gcd(across.axis.stride, 2 * across.axis.step);
         const int64_t reach = (across.taps - 1) / 2 * 2 * across.axis.step;
@@ -216,11 +236,14 @@ int list_plan(rl_call *call, const Plan &plan, const ImplicitKernels &kernels, i
         return rl_fail(call, "an input may take up to %d GB", operand_bytes == 2 ? 64 : 16);
     const rl_problem &problem = *call->problem;
     const rl_conv &conv = problem.conv;
-    if (coordinate_bits(conv.h, conv.pad_h) + coordinate_bits(conv.w, conv.pad_w) > 30)
+    if (word_bits(conv) > 32)
         return rl_fail(
-            call, "a padded image may have up to 2^30 positions, with each side rounded up to a power of 2");
+            call, "a padded image may have up to 2^%d positions, with each side rounded up to a power of 2",
+            has_depth(conv) ? 29 : 30);
     std::vector<Config> configs;
     for (const ImplicitKernel &entry : kernels) {
+        if (entry.deep != has_depth(conv))
+            continue;
         configs.push_back(entry.config);
         configs.back().register_blocks = ptx::blocks_per_sm(call, entry.kernel, entry.config.threads, 0);
     }
@@ -243,7 +266,7 @@ Split fit_split(Split split, int64_t tiles) {
 template <class Plan>
 int add_launches(rl_call *call, Plan plan, const ImplicitKernels &kernels) {
     const Choice choice = choice_of(*call->candidate);
-    const auto &[config, kernel] = kernels[static_cast<size_t>(choice.config_id)];
+    const auto &[config, kernel, deep] = kernels[static_cast<size_t>(choice.config_id)];
     if (plan.copy_inputs(call) != 0)
         return -1;
     for (size_t index = 0; index < plan.products(); index++) {

@@ -33,11 +33,12 @@ using ImplicitParameters = TileParameters<Source, Source, PaddedPlacement, Phase
 struct ImplicitKernel {
     Config config;
     ptx::Kernel<ImplicitParameters> kernel;
+    bool deep; // for cases with a third axis
 };
 
 using ImplicitKernels = std::vector<ImplicitKernel>;
 
-template <class Mainloops, Form Which, class T>
+template <class Mainloops, Form Which, class T, bool Deep>
 ImplicitKernel implicit_kernel(int id) {
     constexpr int bytes = Mainloops::element_bytes, unit = bytes == 2 ? 8 : 1;
     constexpr bool wgrad = Which == Form::gradient || Which == Form::planar_gradient;
@@ -45,25 +46,28 @@ ImplicitKernel implicit_kernel(int id) {
     using MapA = ChunkMap<T::m, T::k, Which != Form::gradient, T::threads, bytes>;
     using MapB = ChunkMap<T::n, T::k, wgrad == as_nchw, T::threads, bytes>;
     using LoaderA = std::conditional_t<Which == Form::sweep || (wgrad && unit == 1),
-                                       WindowLoader<MapA, unit, wgrad, as_nchw>, MatrixLoader<MapA>>;
+                                       WindowLoader<MapA, unit, wgrad, as_nchw, Deep>, MatrixLoader<MapA>>;
     using LoaderB = std::conditional_t<Which == Form::sweep, MatrixLoader<MapB>,
-                                       WindowLoader<MapB, unit, wgrad, as_nchw>>;
+                                       WindowLoader<MapB, unit, wgrad, as_nchw, Deep>>;
     using Mainloop = typename Mainloops::template Loop<T, LoaderA, LoaderB>;
-    return {config_of<Mainloop>(id), tile_kernel<Mainloop, ImplicitParameters>};
+    return {config_of<Mainloop>(id), tile_kernel<Mainloop, ImplicitParameters>, Deep};
 }
 
-template <class Mainloops, Form Which, class... Tiles>
+// DeepTile alone serves three dimensions.
+template <class Mainloops, Form Which, class DeepTile, class... Tiles>
 ImplicitKernels implicit_kernels(TileList<Tiles...>) {
     int id = 0;
-    return {implicit_kernel<Mainloops, Which, Tiles>(id++)...};
+    return {implicit_kernel<Mainloops, Which, Tiles, false>(id++)...,
+            implicit_kernel<Mainloops, Which, DeepTile, true>(sizeof...(Tiles))};
 }
 
-template <class Mainloops, class SweepTiles, class PlanarTiles = SweepTiles,
+template <class Mainloops, class DeepTile, class SweepTiles, class PlanarTiles = SweepTiles,
           class GradientTiles = PlanarTiles>
 ImplicitKernels tensor_core_kernels(Form form) {
-    return form == Form::sweep          ? implicit_kernels<Mainloops, Form::sweep>(SweepTiles{})
-           : form == Form::planar_sweep ? implicit_kernels<Mainloops, Form::planar_sweep>(PlanarTiles{})
-                                        : implicit_kernels<Mainloops, Form::gradient>(GradientTiles{});
+    return form == Form::sweep ? implicit_kernels<Mainloops, Form::sweep, DeepTile>(SweepTiles{})
+           : form == Form::planar_sweep
+               ? implicit_kernels<Mainloops, Form::planar_sweep, DeepTile>(PlanarTiles{})
+               : implicit_kernels<Mainloops, Form::gradient, DeepTile>(GradientTiles{});
 }
 
 // A family's kernels of one form, for the problem's types.

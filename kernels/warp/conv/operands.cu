@@ -170,7 +170,8 @@ Activations::Activations(const Planes &stored, bool on_tensor_cores, Pairing pai
         planes.width = pairing.chunks;
     planes.column_stride = planes.groups * planes.channels;
     planes.row_stride = planes.width * planes.column_stride;
-    planes.image_stride = planes.height * planes.row_stride;
+    planes.plane_stride = planes.height * planes.row_stride;
+    planes.image_stride = planes.depth * planes.plane_stride;
     const bool in_place =
         stored.type != RL_F32 && stored.channels == planes.channels && stored.channel_stride == 1;
     scratch_bytes = in_place ? 0 : whole_lines(planes.elements() * 2);
@@ -190,8 +191,8 @@ int Activations::copy(rl_call *call, char *scratch) {
 }
 
 FilterRows::FilterRows(const rl_conv &conv, const Sweep &sweep, int64_t padded_channels, bool on_tensor_cores)
-    : filter(sweep.filter), y(sweep.y), x(sweep.x), channels(padded_channels), to_halves(on_tensor_cores),
-      taps_first(!on_tensor_cores && conv.layout == RL_NCHW) {
+    : filter(sweep.filter), y(sweep.y), x(sweep.x), z(sweep.z), channels(padded_channels),
+      to_halves(on_tensor_cores), taps_first(!on_tensor_cores && conv.layout == RL_NCHW) {
     const int64_t element_bytes = to_halves ? 2 : 4;
     row_bytes = round_up<int64_t>(std::max(sweep.most_taps(), 1) * channels * element_bytes, 16);
     for (const PhaseSet &set : sweep.sets)
@@ -221,14 +222,16 @@ int FilterRows::pack(rl_call *call, const PhaseSet &set, char *scratch, Matrix &
     packing.row_count = static_cast<int>(filter.groups * filter.images);
     packing.row_chunks = static_cast<int>(row_bytes / 16);
     const int64_t down = filter.row_stride * y.tap_step, across = filter.column_stride * x.tap_step;
+    const int64_t deep = filter.plane_stride * z.tap_step;
     for (size_t i = 0; i < set.size(); i++) {
         const Phase &phase = set[i];
-        const int r = std::max(phase.y.taps, 1), s = std::max(phase.x.taps, 1);
-        packing.parts[i] = {phase.y.first_tap * filter.row_stride + phase.x.first_tap * filter.column_stride,
-                            taps_first ? Digits(s, r, across, down, filter.channel_stride)
-                                       : Digits(channels, s, filter.channel_stride, across, down),
-                            static_cast<int>(phase.taps() * channels),
-                            taps_first ? s : static_cast<int>(filter.channels)};
+        const int r = std::max(phase.y.taps, 1), s = std::max(phase.x.taps, 1), t = std::max(phase.z.taps, 1);
+        packing.parts[i] = {
+            phase.z.first_tap * filter.plane_stride + phase.y.first_tap * filter.row_stride +
+                phase.x.first_tap * filter.column_stride,
+            taps_first ? Digits(s, r, across, down, filter.channel_stride).with_depth(t, deep)
+                       : Digits(channels, s, filter.channel_stride, across, deep).with_depth(r, down),
+            static_cast<int>(phase.taps() * channels), taps_first ? s : static_cast<int>(filter.channels)};
     }
     return plan_packing(call, packing, static_cast<int64_t>(set.size()));
 }

@@ -40,7 +40,7 @@ class FilterRows {
 
   private:
     Planes filter;
-    Axis y, x;
+    Axis y, x, z;
     int64_t channels, row_bytes, phases = 0;
     bool to_halves, taps_first, in_place;
 };

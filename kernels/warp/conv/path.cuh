@@ -5,7 +5,7 @@
 
 namespace rl::warp::conv {
 
-// A path splits as it sees fit, so a case that demands a split passes it by.
+// A path splits as it sees fit, so a case that demands a split passes it by. So does one with a third axis.
 struct Path {
     // Those that suit the case, if any. The last word of a candidate's data is not the path's.
     std::vector<rl_candidate> (*candidates)(const rl_call *call);

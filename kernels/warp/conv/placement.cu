@@ -35,14 +35,16 @@ Result sweep_result(const rl_call *call, const Sweep &sweep, const PhaseSet &set
     Placement placement = {};
     placement.rows_are_channels = planar;
     placement.channel_stride = static_cast<int>(output.channel_stride);
-    placement.digits = {set.front().x.outputs, set.front().y.outputs,
-                        output.column_stride * sweep.x.output_step, output.row_stride * sweep.y.output_step,
-                        output.image_stride};
+    placement.digits =
+        Digits(set.front().x.outputs, set.front().y.outputs, output.column_stride * sweep.x.output_step,
+               output.row_stride * sweep.y.output_step, output.image_stride)
+            .with_depth(set.front().z.outputs, output.plane_stride * sweep.z.output_step);
     placement.groups = Divisor(output.groups);
     placement.group_stride = output.group_stride;
     for (size_t i = 0; i < set.size(); i++)
-        placement.phase_offsets[i] =
-            set[i].y.first_output * output.row_stride + set[i].x.first_output * output.column_stride;
+        placement.phase_offsets[i] = set[i].z.first_output * output.plane_stride +
+                                     set[i].y.first_output * output.row_stride +
+                                     set[i].x.first_output * output.column_stride;
     const int64_t adjacent_positions = sweep.y.output_step == 1 ? output.height * output.width : output.width;
     const int64_t adjacent = !planar ? output.channels : sweep.x.output_step == 1 ? adjacent_positions : 1;
     return make_result(call, placement, output.channels, planar, adjacent);
@@ -55,8 +57,8 @@ Result filter_result(const rl_call *call, const Planes &filter, FilterOrder orde
     placement.rows_are_channels = true;
     placement.channel_stride =
         static_cast<int>(order.rows_are_k ? filter.image_stride : filter.channel_stride);
-    placement.digits = order.taps_first ? Digits(filter.width, filter.height, filter.column_stride,
-                                                 filter.row_stride, channel_stride)
+    placement.digits = order.taps_first ? Digits(filter.width, filter.depth * filter.height,
+                                                 filter.column_stride, filter.row_stride, channel_stride)
                                         : Digits(order.column_channels, order.column_taps, channel_stride,
                                                  filter.column_stride, filter.row_stride);
     placement.groups = Divisor(filter.groups);

@@ -7,11 +7,13 @@
 
 namespace rl::warp::conv {
 
-// An index of three digits, each with a stride. Only the last can need more than 32 bits.
+// An index of three digits, or four with a depth, each with a stride. The first two strides have 32 bits.
 struct Digits {
     Divisor inner, middle;
     int inner_stride = 0, middle_stride = 0;
     int64_t outer_stride = 0;
+    Divisor deep; // between the middle and the outer digit
+    int64_t deep_stride = 0;
 
     Digits() = default;
 
@@ -21,8 +23,20 @@ struct Digits {
 
     PTX_DEVICE int64_t offset(int index) const {
         const Division low = inner.divide(index), high = middle.divide(low.quotient);
-        return int64_t{low.remainder} * inner_stride + int64_t{high.remainder} * middle_stride +
-               static_cast<uint32_t>(high.quotient) * outer_stride;
+        const int64_t within =
+            int64_t{low.remainder} * inner_stride + int64_t{high.remainder} * middle_stride;
+        if (deep.value == 1)
+            return within + static_cast<uint32_t>(high.quotient) * outer_stride;
+        const Division top = deep.divide(high.quotient);
+        return within + static_cast<uint32_t>(top.remainder) * deep_stride +
+               static_cast<uint32_t>(top.quotient) * outer_stride;
+    }
+
+    Digits with_depth(int64_t size, int64_t stride) const {
+        Digits deeper = *this;
+        deeper.deep = Divisor(size);
+        deeper.deep_stride = stride;
+        return deeper;
     }
 };
 
@@ -105,8 +119,8 @@ Result sweep_result(const rl_call *call, const Sweep &sweep, const PhaseSet &set
 
 // How wgrad's GEMM lies over the filter.
 struct FilterOrder {
-    bool rows_are_k;                      // else they are c, and the columns have k
-    bool taps_first;                      // columns are (s, r, channel), not (channel, s, r); inner first
+    bool rows_are_k; // else they are c, and the columns have k
+    bool taps_first; // columns are (s, r, t, channel), not (channel, s, r, t); inner first
     int64_t column_channels, column_taps; // channels and s, with padding
 };
 

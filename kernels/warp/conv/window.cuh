@@ -11,23 +11,23 @@ struct Place {
     // In 16-byte chunks on tensor cores and in floats on CUDA cores. It wraps around at 2^32, which does no
     // harm as long as the tensor has no more than that.
     uint32_t offset;
-    uint32_t yx; // see Window
+    uint32_t coordinates; // see Window
 };
 
-// Both coordinates share a word, in fields whose top bit is a guard. The origin sets the guards, and a
+// The coordinates share a word, in fields whose top bit is a guard. The origin sets the guards, and a
 // coordinate below zero clears its own. Taking the word from `limit` does the same for one that is too large.
 struct Window {
     struct Taps {
-        Divisor down, across;
+        Divisor deep, down, across;
         Place origin;
     };
 
     const char *data;
     uint32_t image_stride, group_stride, channel_stride;
-    Place next_row, next_column, next_tap_down, next_tap_across;
+    Place next_plane, next_row, next_column, next_tap_deep, next_tap_down, next_tap_across;
     uint32_t guards, limit;
-    int extent;            // m or n
-    Divisor rows, columns; // of positions
+    int extent;                    // m or n
+    Divisor planes, rows, columns; // of positions
     Divisor groups, channels;
     Taps phases[most_phases];
 };
@@ -37,9 +37,9 @@ struct Source : Matrix {
     Window window;
 };
 
-// Unit is the number of elements in one load. With TapsFirst the order is (s, r, channel), else (channel, s,
-// r); inner first.
-template <class Map, int Unit, bool SumsPositions, bool TapsFirst>
+// Unit is the number of elements in one load. With TapsFirst the order is (s, r, t, channel), else (channel,
+// s, r, t); inner first. The third axis costs a division a step, so only a loader that is Deep has it.
+template <class Map, int Unit, bool SumsPositions, bool TapsFirst, bool Deep>
 class WindowLoader {
   public:
     using Parameters = Source;
@@ -56,7 +56,7 @@ class WindowLoader {
             const int mn = ptx::min(mn_origin + Map::first_mn() + fixed_step(i), window->extent - 1);
             const Place place = SumsPositions ? tap(mn) : position(mn);
             fixed[i] = {place.offset + origin.offset + batch.remainder * window->group_stride,
-                        place.yx + origin.yx};
+                        place.coordinates + origin.coordinates};
         }
     }
 
@@ -104,13 +104,26 @@ class WindowLoader {
     }
 
     PTX_DEVICE static Place move(uint32_t offset, uint32_t rows, Place row, uint32_t columns, Place column) {
-        return {offset + rows * row.offset + columns * column.offset, rows * row.yx + columns * column.yx};
+        return {offset + rows * row.offset + columns * column.offset,
+                rows * row.coordinates + columns * column.coordinates};
+    }
+
+    PTX_DEVICE static Division split_depth(const Divisor &depth, int index) {
+        return Deep ? depth.divide(index) : Division{index, 0};
+    }
+
+    PTX_DEVICE static Place deepen(Place place, uint32_t planes, const Place &plane) {
+        return Deep ? Place{place.offset + planes * plane.offset,
+                            place.coordinates + planes * plane.coordinates}
+                    : place;
     }
 
     PTX_DEVICE Place position(uint32_t index) const {
         const Division column = window->columns.divide(index), row = window->rows.divide(column.quotient);
-        return move(row.quotient * window->image_stride, row.remainder, window->next_row, column.remainder,
-                    window->next_column);
+        const Division plane = split_depth(window->planes, row.quotient);
+        return deepen(move(plane.quotient * window->image_stride, row.remainder, window->next_row,
+                           column.remainder, window->next_column),
+                      plane.remainder, window->next_plane);
     }
 
     PTX_DEVICE Place tap(uint32_t index) const {
@@ -119,9 +132,17 @@ class WindowLoader {
         const Window::Taps &taps = window->phases[SumsPositions ? 0 : phase + (k >> 31)];
         const Division low = (TapsFirst ? taps.across : window->channels).divide(index / Unit);
         const Division high = (TapsFirst ? taps.down : taps.across).divide(low.quotient);
-        return move(TapsFirst ? high.quotient * window->channel_stride : low.remainder,
-                    TapsFirst ? high.remainder : high.quotient, window->next_tap_down,
-                    TapsFirst ? low.remainder : high.remainder, window->next_tap_across);
+        if constexpr (TapsFirst) {
+            const Division top = split_depth(taps.deep, high.quotient);
+            return deepen(move(top.quotient * window->channel_stride, high.remainder, window->next_tap_down,
+                               low.remainder, window->next_tap_across),
+                          top.remainder, window->next_tap_deep);
+        } else {
+            const Division top = Deep ? taps.down.divide(high.quotient) : Division{0, high.quotient};
+            return deepen(move(low.remainder, top.remainder, window->next_tap_down, high.remainder,
+                               window->next_tap_across),
+                          top.quotient, window->next_tap_deep);
+        }
     }
 
     // Load j of chunk i. Chunks that share their k share the arithmetic too, once they are inlined.
@@ -129,11 +150,13 @@ class WindowLoader {
         const Place &own = fixed[Map::k_major ? i / Map::column_passes : i % Map::column_passes * loads + j];
         const int index = k + Map::k_step(i) + (Map::k_major ? j : 0);
         const Place moving = SumsPositions ? position(index) : tap(index);
-        const uint32_t yx = own.yx + moving.yx, offset = own.offset + moving.offset;
+        const uint32_t coordinates = own.coordinates + moving.coordinates,
+                       offset = own.offset + moving.offset;
         const uintptr_t address =
             reinterpret_cast<uintptr_t>(window->data) + uint64_t{offset} * (Unit * Map::element_bytes);
         return {reinterpret_cast<const void *>(address),
-                static_cast<bool>((index < k_end) & ((~(yx & (window->limit - yx)) & window->guards) == 0))};
+                static_cast<bool>((index < k_end) &
+                                  ((~(coordinates & (window->limit - coordinates)) & window->guards) == 0))};
     }
 };
 
