@@ -27,10 +27,6 @@ documented_skip="
        AND (max(params ->> 'split_k' + 0, 2) * iif(kernel <> 'sm90', 8, iif(type IN ('e4m3', 'e5m2', 'i8'), 128, 64)) > k
        OR params ->> 'pass' = 'dgrad')"
 
-# Keys that not every family takes. Take a family out of this once it has them.
-documented_skip+="
-    OR reason GLOB 'does not support *' AND (case_key GLOB '* [dt]=*' OR case_key GLOB '*_d=*' OR case_key GLOB '*_end=*')"
-
 # What depends on the card or on the build for it.
 card_skip="reason GLOB 'needs compute capability *' OR reason GLOB 'this build has no code for *'
     OR reason GLOB '*too little memory*' OR reason GLOB 'the partial sums need *'"

@@ -64,3 +64,9 @@ expect_clean() {
 @test "synccheck finds nothing" {
     expect_clean synccheck "$phases" "$halo"
 }
+
+@test "every configuration is right in three dimensions" {
+    expect_right --all-configs \
+        'conv n=2 c=72 d=5 h=20 w=40 k=136 t=3 r=3 s=3 pad=1 pad_d=2 pad_d_end=0 pass=fprop,dgrad,wgrad layout=nhwc,nchw' \
+        'conv n=2 c=72 d=7 h=20 w=21 k=72 t=3 r=3 s=3 pad_h_end=1 pad_w_end=1 stride=2 stride_d=2 pass=fprop,dgrad,wgrad'
+}
