@@ -64,6 +64,7 @@ include src/device/local.mk
 include src/edge/local.mk
 include src/export/local.mk
 include src/import/local.mk
+include src/library/local.mk
 include src/measure/local.mk
 include src/number/local.mk
 include src/ops/local.mk
@@ -118,7 +119,7 @@ all-local: host device ridgeline.1
 .PHONY: FORCE suites harness host device
 
 dist_bin_SCRIPTS = scripts/ridgeline-slurm
-pkginclude_HEADERS = include/ridgeline/kernel.h
+pkginclude_HEADERS = include/ridgeline/kernel.h include/ridgeline/ridgeline.h
 nodist_man_MANS = ridgeline.1
 pkgconfigdir = $(datadir)/pkgconfig
 pkgconfig_DATA = ridgeline.pc

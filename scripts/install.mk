@@ -7,18 +7,19 @@ ridgeline.1: ridgeline $(srcdir)/scripts/manual
 	$(call announce,GEN) $(srcdir)/scripts/manual ./ridgeline $(VERSION) >$@
 
 install-parts: all
-	$(MKDIR_P) '$(DESTDIR)$(bindir)' '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(completiondir)'
+	$(MKDIR_P) '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)' '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(completiondir)'
 	rm -rf '$(DESTDIR)$(pkglibdir)/lib' '$(DESTDIR)$(pkglibdir)/share'
 	for file in $(shipped_plugins) `find share -type f ! -name '*.pyc'`; do \
 	    $(MKDIR_P) "$(DESTDIR)$(pkglibdir)/$${file%/*}" && \
 	    $(INSTALL_DATA) $$file "$(DESTDIR)$(pkglibdir)/$$file" || exit; \
 	done
 	ln -sfr '$(DESTDIR)$(pkglibdir)/ridgeline' '$(DESTDIR)$(bindir)/ridgeline'
+	ln -sfr '$(DESTDIR)$(pkglibdir)/lib/libridgeline.so' '$(DESTDIR)$(libdir)/libridgeline.so'
 	$(INSTALL_DATA) $(srcdir)/scripts/completion.bash '$(DESTDIR)$(completiondir)/ridgeline'
 
 uninstall-parts:
 	rm -rf '$(DESTDIR)$(pkglibdir)/lib' '$(DESTDIR)$(pkglibdir)/share'
-	rm -f '$(DESTDIR)$(bindir)/ridgeline' '$(DESTDIR)$(completiondir)/ridgeline'
+	rm -f '$(DESTDIR)$(bindir)/ridgeline' '$(DESTDIR)$(libdir)/libridgeline.so' '$(DESTDIR)$(completiondir)/ridgeline'
 
 clean-parts:
 	rm -rf against bats generated lib obj share stamp/target-* $(unit_programs) ridgeline.1

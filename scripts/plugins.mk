@@ -109,8 +109,8 @@ $(foreach name,$(if $(NVCC),$(older_families) shared),$(eval $(call cuda_rules,o
 older-families: $(call plugin_files,$(older_families:%=older/%))
 .PHONY: older-families
 
-# The worker as a library, for a Python interpreter to load.
-lib/modules/python.so: libharness.a
+# The worker as a library, for a Python interpreter to load; and the callable library.
+lib/modules/python.so lib/libridgeline.so: libharness.a
 $(eval $(call common_rules,harness,$(CC) $(AM_CFLAGS) $(CFLAGS)))
 $(libharness_a_OBJECTS): obj/harness/flags
 

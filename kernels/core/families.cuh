@@ -2,6 +2,7 @@
 // other cards lacks.
 #pragma once
 
+#include "core/family_list.h"
 #include "core/missing_row.h"
 
 #include <ridgeline/kernel.h>
@@ -36,14 +37,9 @@ constexpr unsigned sixteen_bit_types = bit_of(RL_F16) | bit_of(RL_BF16);
 // sm80 has fp8 only from compute capability 8.9 on.
 constexpr unsigned quantised_types = bit_of(RL_E4M3) | bit_of(RL_E5M2) | bit_of(RL_I8) | bit_of(RL_I4);
 
-// The newest first, so the first that serves a card and a type is the fastest.
-inline constexpr FamilyRow families[] = {
-    {"sm90", {90, false}, sixteen_bit_types | quantised_types | bit_of(RL_TF32), true},
-    {"sm80", {80}, sixteen_bit_types | quantised_types | bit_of(RL_TF32), true},
-    {"sm75", {75}, bit_of(RL_F16), true},
-    {"sm70", {70}, bit_of(RL_F16), true},
-    {"simt", {0}, sixteen_bit_types | quantised_types | bit_of(RL_F32), false},
-};
+#define FAMILY_ROW(...) {__VA_ARGS__},
+inline constexpr FamilyRow families[] = {FOR_EACH_FAMILY(FAMILY_ROW)};
+#undef FAMILY_ROW
 
 // In a constant expression, a name without a row does not compile.
 constexpr const FamilyRow &family_row(std::string_view name) {

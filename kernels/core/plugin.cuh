@@ -4,26 +4,48 @@
 #pragma once
 
 #include "core/family.cuh"
+#include "core/relocation.cuh"
 
+#include <memory>
 #include <string>
 
 namespace rl {
 
+struct Prepared {
+    Launches launches, packing;
+    std::string fault;
+};
+
+// Exceptions must not reach a caller in C.
+template <class Body>
+int reporting_exceptions(rl_call *call, Body body) {
+    try {
+        return body();
+    } catch (const std::exception &error) {
+        return rl_fail(call, "%s", error.what());
+    }
+}
+
 // A failed prepare is only a skip. A candidate that was offered and cannot be planned is a fault, so its
 // launch fails.
 inline int prepare_launches(rl_call *call, const Family &family) {
-    Launches *const launches = new Launches;
-    call->state = launches;
-    if (family.plan(call, *launches) != 0)
-        *launches = {[reason = std::string(call->message)](rl_call *launching) {
-            return rl_fail(launching, "%s", reason.c_str());
-        }};
+    auto prepared = std::make_unique<Prepared>();
+    const auto plan = [&](rl_call *planning, Launches &into) { return family.plan(planning, into); };
+    const auto plan_pack = [&](rl_call *planning, Launches &into) {
+        return family.plan_pack(planning, into);
+    };
+    if (plan_for_any_addresses(call, plan, prepared->launches) != 0 ||
+        plan_for_any_addresses(call, plan_pack, prepared->packing) != 0)
+        prepared->fault = call->message;
+    call->state = prepared.release();
     return 0;
 }
 
-inline int pack_weights(rl_call *call, const Family &family) {
-    Launches launches;
-    return family.plan_pack(call, launches) != 0 ? -1 : launch_all(call, launches);
+template <Launches Prepared::*Which>
+int launch_prepared(rl_call *call) {
+    const Prepared &prepared = *static_cast<const Prepared *>(call->state);
+    return prepared.fault.empty() ? launch_all(call, prepared.*Which)
+                                  : rl_fail(call, "%s", prepared.fault.c_str());
 }
 
 inline std::string accepts_of(const Family &family) {
@@ -40,12 +62,15 @@ rl_kernel plugin_of() {
             .name = Of.row.name,
             .accepts = accepts.c_str(),
             .target = ptx::target,
-            .list = [](rl_call *call) { return Of.list(call); },
-            .prepare = [](rl_call *call) { return prepare_launches(call, Of); },
-            .launch = [](rl_call *call) { return launch_all(call, *static_cast<Launches *>(call->state)); },
-            .release = [](rl_call *call) { delete static_cast<Launches *>(call->state); },
+            .list = [](rl_call *call) { return reporting_exceptions(call, [&] { return Of.list(call); }); },
+            .prepare =
+                [](rl_call *call) {
+                    return reporting_exceptions(call, [&] { return prepare_launches(call, Of); });
+                },
+            .launch = launch_prepared<&Prepared::launches>,
+            .release = [](rl_call *call) { delete static_cast<Prepared *>(call->state); },
             .role = RL_ROLE_FAMILY,
-            .pack = [](rl_call *call) { return pack_weights(call, Of); }};
+            .pack = launch_prepared<&Prepared::packing>};
 }
 
 } // namespace rl

@@ -31,8 +31,11 @@ inline dim3 to_dim3(Extent extent) {
             static_cast<unsigned>(extent.z)};
 }
 
+// It never lowers the allowance, on which an earlier plan may rely.
 inline cudaError_t allow_shared_bytes(const void *kernel, size_t bytes) {
-    if (bytes <= 48 * 1024)
+    cudaFuncAttributes allowed;
+    if (bytes <= 48 * 1024 || (cudaFuncGetAttributes(&allowed, kernel) == cudaSuccess &&
+                               bytes <= static_cast<size_t>(allowed.maxDynamicSharedSizeBytes)))
         return cudaSuccess;
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes));
 }
@@ -61,15 +64,19 @@ inline cudaLaunchConfig_t configure(const Launch &launch, cudaLaunchAttribute (&
     return config;
 }
 
+inline int ready_launch(rl_call *call, const void *kernel, Launch &launch) {
+    // Code compiled for an older card has no wait in it, even when it runs on a newer one.
+    launch.dependent = launch.dependent && code_architecture(kernel) >= 90;
+    return check_launch(call, launch) != 0
+               ? -1
+               : check(call, launch.name, allow_shared_bytes(kernel, launch.shared_bytes));
+}
+
 inline int launch(rl_call *call, const void *kernel, const Launch &launch, const void *parameters) {
-    if (check_launch(call, launch) != 0 ||
-        check(call, launch.name, allow_shared_bytes(kernel, launch.shared_bytes)) != 0)
-        return -1;
     cudaLaunchAttribute attributes[2] = {};
     cudaLaunchConfig_t config = configure(launch, attributes);
     config.stream = stream(call);
-    // Code compiled for an older card has no wait in it, even when it runs on a newer one.
-    if (launch.dependent && code_architecture(kernel) >= 90) {
+    if (launch.dependent) {
         cudaLaunchAttribute &attribute = attributes[config.numAttrs++];
         attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
         attribute.val.programmaticStreamSerializationAllowed = 1;
@@ -80,9 +87,21 @@ inline int launch(rl_call *call, const void *kernel, const Launch &launch, const
 
 } // namespace detail
 
+// All of a launch that need be done only once.
 template <class Parameters>
-int launch(rl_call *call, Kernel<Parameters> kernel, const Launch &launch, const Parameters &parameters) {
+int ready_launch(rl_call *call, Kernel<Parameters> kernel, Launch &launch) {
+    return detail::ready_launch(call, reinterpret_cast<const void *>(kernel), launch);
+}
+
+template <class Parameters>
+int launch_readied(rl_call *call, Kernel<Parameters> kernel, const Launch &launch,
+                   const Parameters &parameters) {
     return detail::launch(call, reinterpret_cast<const void *>(kernel), launch, &parameters);
+}
+
+template <class Parameters>
+int launch(rl_call *call, Kernel<Parameters> kernel, Launch launch, const Parameters &parameters) {
+    return ready_launch(call, kernel, launch) != 0 ? -1 : launch_readied(call, kernel, launch, parameters);
 }
 
 // Sets bytes of device memory, in order with the launches.

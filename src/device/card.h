@@ -46,6 +46,8 @@ struct card_operations {
 typedef struct {
     bool (*identify)(int index, card_record *card, failure *why);
     bool (*open)(int index, device *opened, failure *why);
+    /* Of the card that the calling thread uses, without opening it. */
+    bool (*describe_current)(rl_device *card, failure *why);
 } device_module;
 
 #endif

@@ -95,4 +95,4 @@ static bool open_host(int index, device *opened, failure *why) {
     return choose_card(&opened->limits, why);
 }
 
-const device_module host_module = {identify, open_host};
+const device_module host_module = {identify, open_host, choose_card};

@@ -58,9 +58,7 @@ static bool place_tensor(const device *on, placed_tensor *tensor, uint64_t seed,
     const tensor_shape *shape = &tensor->shape;
     size_t stored_items = shape->shared ? 1 : (size_t)shape->items;
     bool scattered = shape->scattered && !shape->shared;
-    int64_t item_elements =
-        shape->rows && shape->columns ? (shape->rows - 1) * shape->row_stride + shape->columns : 0;
-    size_t item_bytes = (size_t)bytes_of(shape->type, item_elements);
+    size_t item_bytes = tensor->described.memory.item_bytes;
     size_t stride_bytes = (size_t)bytes_of(shape->type, shape->rows * shape->row_stride);
     if (scattered)
         stride_bytes = aligned(stride_bytes) + ALIGNMENT;
@@ -68,28 +66,16 @@ static bool place_tensor(const device *on, placed_tensor *tensor, uint64_t seed,
     if (!guarded_block_allocate(on, offset_bytes + (stored_items - 1) * stride_bytes + item_bytes,
                                 &tensor->block, why))
         return false;
-    tensor->described.memory = (rl_tensor){
-        .data = tensor->block.payload + offset_bytes,
-        .batch_stride = shape->shared || scattered ? 0 : shape->rows * shape->row_stride,
-        .item_count = shape->items,
-        .item_bytes = item_bytes,
-    };
+    tensor->described.memory.data = tensor->block.payload + offset_bytes;
     return !scattered || scatter_items(on, tensor, stride_bytes, seed, why);
 }
 
 static void describe(workload *work, int index) {
     const tensor_shape *shape = &work->tensors[index].shape;
     rl_named_tensor *described = &work->tensors[index].described;
-    *described = (rl_named_tensor){
-        .name = shape->name,
-        .role = shape->role,
-        .type = shape->type,
-        .rank = shape->rank,
-        .scale = shape->scale ? &work->tensors[shape->scale].described : NULL,
-        .zero_point = shape->zero_point ? &work->tensors[shape->zero_point].described : NULL};
-    memcpy(described->sizes, shape->sizes, sizeof described->sizes);
-    memcpy(described->scale_block, shape->scale_block, sizeof described->scale_block);
-    tensor_strides(shape, described->strides);
+    *described = tensor_described(shape);
+    described->scale = shape->scale ? &work->tensors[shape->scale].described : NULL;
+    described->zero_point = shape->zero_point ? &work->tensors[shape->zero_point].described : NULL;
     work->described[index] = described;
 }
 

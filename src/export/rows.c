@@ -103,3 +103,13 @@ bool export_results(store *db, int64_t run_id, row_format format, FILE *out, fai
     TEXT_SET(statement, "SELECT * FROM results WHERE run_id IN (%s) ORDER BY entry, position, pick", runs);
     return export_query(db, statement, format, true, out, why);
 }
+
+bool export_winners(store *db, int64_t run_id, FILE *out, failure *why) {
+    extern const char winners_sql[];
+    char *statement = text_format(
+        "WITH chosen_runs AS (SELECT member_id AS run_id FROM coverage WHERE %lld IN (0, coverage.run_id)),\n%s",
+        (long long)run_id, winners_sql);
+    bool written = export_query(db, statement, FORMAT_CSV, true, out, why);
+    free(statement);
+    return written;
+}

@@ -16,4 +16,7 @@ bool export_query(store *db, const char *statement, row_format format, bool head
 /* The rows of `results` for a run and its other shards. */
 bool export_results(store *db, int64_t run_id, row_format format, FILE *out, failure *why);
 
+/* As CSV, for rl_load_winners. A run_id of 0 stands for all runs. */
+bool export_winners(store *db, int64_t run_id, FILE *out, failure *why);
+
 #endif

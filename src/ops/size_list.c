@@ -48,8 +48,7 @@ static void keep(size_list list) {
     kept->text = text_copy(list.text);
     kept->sizes = allocate_zeroed((size_t)list.count, sizeof *list.sizes);
     memcpy(kept->sizes, list.sizes, (size_t)list.count * sizeof *list.sizes);
-    if (!tsearch(kept, &known_lists, by_id))
-        abort(); /* out of memory */
+    allocated(tsearch(kept, &known_lists, by_id));
 }
 
 bool size_list_read(const char *text, int64_t *id, failure *why) {

@@ -10,6 +10,23 @@ void tensor_strides(const tensor_shape *shape, int64_t strides[RL_MOST_AXES]) {
     }
 }
 
+rl_named_tensor tensor_described(const tensor_shape *shape) {
+    int64_t item_elements =
+        shape->rows && shape->columns ? (shape->rows - 1) * shape->row_stride + shape->columns : 0;
+    rl_named_tensor described = {
+        .name = shape->name,
+        .role = shape->role,
+        .type = shape->type,
+        .rank = shape->rank,
+        .memory = {.batch_stride = shape->shared || shape->scattered ? 0 : shape->rows * shape->row_stride,
+                   .item_count = shape->items,
+                   .item_bytes = (size_t)bytes_of(shape->type, item_elements)}};
+    memcpy(described.sizes, shape->sizes, sizeof described.sizes);
+    memcpy(described.scale_block, shape->scale_block, sizeof described.scale_block);
+    tensor_strides(shape, described.strides);
+    return described;
+}
+
 double tensor_element_bytes(const tensor_shape *shape) {
     double items = shape->shared ? 1 : (double)shape->items;
     return items * (double)shape->rows * (double)shape->columns * format_of(shape->type).bits / 8;

@@ -41,6 +41,9 @@ typedef struct {
 /* In elements, by axis. */
 void tensor_strides(const tensor_shape *shape, int64_t strides[RL_MOST_AXES]);
 
+/* Without addresses, and without its scale and zero point. */
+rl_named_tensor tensor_described(const tensor_shape *shape);
+
 /* Of the elements alone, without padding. */
 double tensor_element_bytes(const tensor_shape *shape);
 

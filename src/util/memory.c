@@ -5,11 +5,14 @@
 
 #include "util/failure.h"
 
+__attribute__((weak)) void memory_ran_out(void) {
+    notice("out of host memory");
+    exit(EXIT_ENVIRONMENT);
+}
+
 void *allocated(void *memory) {
-    if (!memory) {
-        notice("out of host memory");
-        exit(EXIT_ENVIRONMENT);
-    }
+    if (!memory)
+        memory_ran_out();
     return memory;
 }
 

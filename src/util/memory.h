@@ -6,6 +6,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* The callable library replaces it. */
+__attribute__((noreturn)) void memory_ran_out(void);
+
 /* Passes on what a function of the C library allocated. */
 __attribute__((returns_nonnull)) void *allocated(void *memory);
 

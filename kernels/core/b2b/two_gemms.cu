@@ -188,12 +188,8 @@ int plan_two_gemms(rl_call *call, const Family &family) {
     const Cut cut = cut_of(*call->problem);
     for (int64_t index = 0; index < cut.count(); index++) {
         const Piece piece = cut.piece(index);
-        if (pair == nullptr || !pair->serves(piece)) {
-            if ((pair = pair_for(call, family, piece)) == nullptr)
-                return -1;
-            // The launches point at the candidates' names.
-            static_cast<Launches *>(call->state)->push_back([pair](rl_call *) { return 0; });
-        }
+        if ((pair == nullptr || !pair->serves(piece)) && (pair = pair_for(call, family, piece)) == nullptr)
+            return -1;
         if (plan_half(call, family, piece, *pair, 0) != 0 || plan_half(call, family, piece, *pair, 1) != 0)
             return -1;
     }

@@ -19,6 +19,17 @@ int launch(rl_call *call, Kernel<Parameters> kernel, const Launch &launch, const
     return emulator::launch(call, launch, entry, &run);
 }
 
+template <class Parameters>
+int ready_launch(rl_call *call, Kernel<Parameters>, Launch &launch) {
+    return check_launch(call, launch);
+}
+
+template <class Parameters>
+int launch_readied(rl_call *call, Kernel<Parameters> kernel, const Launch &shape,
+                   const Parameters &parameters) {
+    return launch(call, kernel, shape, parameters);
+}
+
 inline int fill(rl_call *call, void *destination, int byte, size_t bytes) {
     return emulator::fill(call, destination, byte, bytes);
 }

@@ -7,7 +7,7 @@
 // For rl_kernel.accepts, after the family's own "conv type=... acc=...".
 #define RL_CONV_KEYS                                                                                         \
     RL_CONV_AXIS_KEYS                                                                                        \
-        " pass groups layout filter_type out mul alpha beta bias act=none,relu,gelu,silu split_k split_mode"
+    " pass groups layout filter_type out mul alpha beta bias act=none,relu,gelu,silu split_k split_mode"
 
 namespace rl::warp::conv {
 

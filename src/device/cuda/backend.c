@@ -232,5 +232,16 @@ static bool open_card(int index, device *opened, failure *why) {
     return true;
 }
 
+static bool describe_current(rl_device *card, failure *why) {
+    struct cudaDeviceProp properties;
+    int index = 0;
+    cudaError_t error = cudaGetDevice(&index);
+    if (error ? !explain(error, index, why) : !read_limits(index, &properties, why))
+        return false;
+    *card = card_limits;
+    return true;
+}
+
 /* device.c finds it by name. */
-__attribute__((visibility("default"))) const device_module ridgeline_cuda_module = {identify, open_card};
+__attribute__((visibility("default")))
+const device_module ridgeline_cuda_module = {identify, open_card, describe_current};
