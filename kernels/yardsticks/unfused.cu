@@ -123,8 +123,9 @@ void bind(const rl_call *call, Pair &pair) {
     size_t plan_offset = 0, scratch_offset = intermediate_bytes(call);
     for (size_t i = 0; i < 2; i++) {
         Half &half = pair.halves[i];
+        void *const state = half.call.state;
         half.call = *call;
-        half.call.state = nullptr;
+        half.call.state = state;
         half.call.problem = &half.problem;
         half.call.candidate = &half.candidate;
         bind_tensors(call, half, i == 0);
@@ -178,11 +179,11 @@ int prepare(rl_call *call) {
     return -1;
 }
 
+// Like the families, it serves any addresses, and threads may share it.
 int launch(rl_call *call) {
-    Pair &pair = *static_cast<Pair *>(call->state);
+    Pair pair = *static_cast<const Pair *>(call->state);
+    bind(call, pair);
     for (Half &half : pair.halves) {
-        half.call.stream = call->stream;
-        half.call.seed = call->seed;
         half.call.bank_conflicts = call->bank_conflicts;
         if (pair.family->launch(&half.call) != 0)
             return rl_fail(call, "%s", half.call.message);

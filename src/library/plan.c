@@ -74,10 +74,6 @@ static void describe_tensors(rl_plan *plan) {
         slot->is_scattered = shape->scattered && !shape->shared;
         slot->is_packed = i == TENSOR_B || (i && (i == b->scale || i == b->zero_point));
         slot->misalignment = (size_t)bytes_of(shape->type, shape->offset) % 16;
-        rl_tensor memory = tensor->memory;
-        memory.data = stand_in + slot->misalignment;
-        memory.items = slot->is_scattered ? (void *const *)stand_in : NULL;
-        memcpy((char *)&plan->call + shape->member, &memory, sizeof memory);
     }
 }
 
@@ -110,6 +106,7 @@ static bool choose_candidate(rl_plan *plan, const char *config, failure *why) {
 }
 
 static bool prepare(rl_plan *plan, failure *why) {
+    rl_named_tensor placed[MOST_TENSORS];
     const rl_named_tensor *tensors[MOST_TENSORS];
     plan->call = (rl_call){.problem = &plan->problem,
                            .device = &plan->card,
@@ -118,8 +115,14 @@ static bool prepare(rl_plan *plan, failure *why) {
                            .packed = stand_in,
                            .tensors = tensors};
     describe_tensors(plan);
-    for (int i = 0; i < plan->tensor_count; i++)
-        tensors[plan->call.tensor_count++] = &plan->tensors[i];
+    for (int i = 0; i < plan->tensor_count; i++) {
+        const tensor_slot *slot = &plan->slots[i];
+        placed[i] = plan->tensors[i];
+        placed[i].memory.data = stand_in + slot->misalignment;
+        placed[i].memory.items = slot->is_scattered ? (void *const *)stand_in : NULL;
+        memcpy((char *)&plan->call + slot->in_call, &placed[i].memory, sizeof(rl_tensor));
+        tensors[plan->call.tensor_count++] = &placed[i];
+    }
     bool prepared = plan->family->prepare(&plan->call) == 0;
     plan->call.tensors = NULL;
     return prepared || refuse(why, EXIT_ENVIRONMENT, "%s", plan->call.message);

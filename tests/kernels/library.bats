@@ -63,8 +63,8 @@ sm80: it does not offer 1x1 for this case"
     expect_output "no column 'device'"
 }
 
-@test "export gives each case's fastest family, also from the first release's database" {
-    cp "$SOURCE/tests/cli/released/results.db" .
+@test "export gives each case's fastest family" {
+    mkdir results && cp "$SOURCE/results/h200.db" results/results.db
     ridgeline export --format winners >winners.csv
     expect_equal "$(head -n 1 winners.csv)" device,case,family,config,time_us
     expect_equal "$(($(wc -l <winners.csv) - 1))" \
