@@ -2,24 +2,41 @@
 
 #include <math.h>
 
+#include "number/format.h"
 #include "util/memory.h"
+#include "util/text.h"
 
-/* Other padding at the end matters only where it changes the number of outputs. */
-static bool is_padded_evenly(const conv_axis *axis) {
-    double span = ((double)axis->taps - 1) * (double)axis->dilation + 1;
-    double room = (double)axis->input + 2 * (double)axis->pad - span, stride = (double)axis->stride;
-    return !axis->outputs || stride < 1 || (double)axis->outputs == floor(room / stride) + 1;
+/* The nearest to the padding before that gives the call's number of outputs. */
+static double padding_at_end(const conv_axis *axis) {
+    double span = ((double)axis->taps - 1) * (double)axis->dilation + 1, pad = (double)axis->pad;
+    double least = ((double)axis->outputs - 1) * (double)axis->stride + span - (double)axis->input - pad;
+    return axis->outputs && axis->stride > 0 ? fmin(fmax(pad, least), least + (double)axis->stride - 1) : pad;
 }
 
-static void put_axis(case_draft *draft, const conv_axis *axis, const char *const keys[5]) {
-    const int64_t values[] = {axis->input, axis->taps, axis->pad, axis->stride, axis->dilation};
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        draft_put_named(draft, keys[i], (double)values[i]);
+static void put_axis(case_draft *draft, const conv_axis *axis, char size, char taps) {
+    char key[16];
+    const struct {
+        const char *prefix;
+        char letter;
+        const char *suffix;
+        double value;
+    } keys[] = {{"", size, "", (double)axis->input},         {"", taps, "", (double)axis->taps},
+                {"pad_", size, "", (double)axis->pad},       {"pad_", size, "_end", padding_at_end(axis)},
+                {"stride_", size, "", (double)axis->stride}, {"dilation_", size, "", (double)axis->dilation}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        TEXT_SET(key, "%s%c%s", keys[i].prefix, keys[i].letter, keys[i].suffix);
+        draft_put_named(draft, key, keys[i].value);
+    }
 }
 
 void add_conv_call(call_counts *calls, const conv_call *call) {
-    if (!is_padded_evenly(&call->height) || !is_padded_evenly(&call->width)) {
-        calls_leave_out(calls, "convolutions whose output size needs padding that differs at the two ends");
+    if (fmin(padding_at_end(&call->depth),
+             fmin(padding_at_end(&call->height), padding_at_end(&call->width))) < 0) {
+        calls_leave_out(calls, "convolutions that compute only a part of their output");
+        return;
+    }
+    if (format_of(call->type).bits < 16) {
+        calls_leave_out(calls, "convolutions of type %s", format_name(call->type));
         return;
     }
     if (call->type == RL_F32 && call->f32_mul == RL_BF16) {
@@ -33,8 +50,10 @@ void add_conv_call(call_counts *calls, const conv_call *call) {
     draft_put_named(&draft, "c", (double)call->c);
     draft_put_named(&draft, "k", (double)call->k);
     draft_put_named(&draft, "groups", (double)call->groups);
-    put_axis(&draft, &call->height, (const char *const[]){"h", "r", "pad_h", "stride_h", "dilation_h"});
-    put_axis(&draft, &call->width, (const char *const[]){"w", "s", "pad_w", "stride_w", "dilation_w"});
+    if (call->depth.input)
+        put_axis(&draft, &call->depth, 'd', 't');
+    put_axis(&draft, &call->height, 'h', 'r');
+    put_axis(&draft, &call->width, 'w', 's');
     draft_put_named(&draft, "layout", call->channels_last ? RL_NHWC : RL_NCHW);
     draft_put_named(&draft, "type", call->type);
     draft_put_named(&draft, "filter_type", call->filter_type);

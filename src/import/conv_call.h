@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     rl_pass pass;
     int64_t n, c, k, groups;
-    conv_axis height, width;
+    conv_axis depth, height, width; /* the first is all zeros in two dimensions */
     bool channels_last;
     rl_type type, filter_type, out, acc;
     rl_type f32_mul; /* what f32 operands may be rounded to */

@@ -88,6 +88,29 @@ static void read_epilogue(call_counts *calls, const char *name, rl_epilogue *epi
     epilogue->bias = RL_BIAS_VECTOR;
 }
 
+/* cuBLAS's A is the weight, which becomes B. A scale mode is at its default, one for the tensor, unless
+ * shown. */
+static bool read_scaling(call_counts *calls, const char *compute, gemm_call *call) {
+    field_text a = field(compute, "aScaleMode"), b = field(compute, "bScaleMode");
+    if (integer_field(compute, "fastAccumulationMode", 0) &&
+        (call->a.type == RL_E4M3 || call->a.type == RL_E5M2))
+        call->acc = RL_FAST;
+    if (strstr(a.text, "OUTER_VEC") && strstr(b.text, "OUTER_VEC")) {
+        call->scale = RL_SCALE_ROW;
+    } else if (strstr(a.text, "128") && strstr(b.text, "128")) {
+        call->scale = RL_SCALE_BLOCK;
+        call->acc = RL_F32;
+        if (!strstr(a.text, "BLK") || !strstr(b.text, "VEC"))
+            calls_assume(calls, "scale=block for the scale modes %s and %s", a.text, b.text);
+    } else if ((a.text[0] && !strstr(a.text, "SCALAR")) || (b.text[0] && !strstr(b.text, "SCALAR"))) {
+        calls_leave_out(calls, "the scale modes %s and %s", a.text, b.text);
+        return false;
+    } else if (field(compute, "aScalePointer").text[0] || field(compute, "bScalePointer").text[0]) {
+        call->scale = RL_SCALE_TENSOR;
+    }
+    return true;
+}
+
 static void read_call(call_counts *calls, char *rest) {
     const char *a_layout = take_group(&rest, " Adesc=["), *b_layout = take_group(&rest, " Bdesc=[");
     const char *c_layout = take_group(&rest, " Cdesc=["), *d_layout = take_group(&rest, " Ddesc=[");
@@ -109,6 +132,8 @@ static void read_call(call_counts *calls, char *rest) {
     }
     call.m = d.rows, call.n = d.columns, call.k = a.columns;
     call.a = a.matrix, call.b = b.matrix, call.d = d.matrix;
+    if (!read_scaling(calls, compute, &call))
+        return;
     call.batch = integer_field(d_layout, "batchCount", 1);
     call.batching =
         strstr(field(d_layout, "batchMode").text, "POINTER") ? RL_BATCH_POINTERS : RL_BATCH_STRIDED;

@@ -88,7 +88,8 @@ static bool is_packed(const descriptor *tensor, bool channels_last) {
     int rank = tensor->sizes.count;
     if (tensor->strides.count != rank)
         return tensor->says_nhwc == channels_last || tensor->sizes.at[1] == 1 ||
-               (tensor->sizes.at[2] == 1 && tensor->sizes.at[rank - 1] == 1);
+               (tensor->sizes.at[2] == 1 && tensor->sizes.at[rank - 1] == 1 &&
+                (rank < 5 || tensor->sizes.at[3] == 1));
     double stride = 1;
     for (int i = rank; i-- > 0;) {
         int axis = !channels_last || i == 0 ? i : i == rank - 1 ? 1 : i + 1;
@@ -151,8 +152,8 @@ static const char *fault_of(const logged_call *logged) {
         logged->pads.count != rank - 2 || logged->dilations.count != rank - 2 ||
         tensors[CONVOLUTION].strides.count != rank - 2)
         return "incomplete records of convolutions";
-    if (rank > 4)
-        return "3-D convolutions";
+    if (rank > 5)
+        return "convolutions of more than three dimensions";
     if (logged->convolutions > 1)
         return "graphs of several convolutions";
     if (tensors[FILTER].says_vectorised)
@@ -177,6 +178,7 @@ static void add_convolution(call_counts *calls, const logged_call *logged, rl_pa
                       .c = tensors[X].sizes.at[1],
                       .k = tensors[FILTER].sizes.at[0],
                       .groups = tensors[X].sizes.at[1] / tensors[FILTER].sizes.at[1],
+                      .depth = read_axis(logged, rank - 5),
                       .height = read_axis(logged, rank - 4),
                       .width = read_axis(logged, rank - 3)};
     if (!read_types(calls, logged, &call))

@@ -29,26 +29,24 @@ static const char *first_match(const char *const (*rows)[2], size_t count, const
 }
 
 static const char *unsupported_kind(const char *name) {
-    static const char *const kinds[][2] = {
-        {"*e[2-5]m[1-3]*", "fp8 or fp4"}, {"*spgemm*", "sparse"},       {"*sptensorop*", "sparse"},
-        {"*sparse*", "sparse"},           {"*grouped*", "grouped"},     {"*moe_gemm*", "grouped"},
-        {"*bstensorop*", "block-scaled"}, {"*planar*", "complex"},      {"*ndhwc*", "3-D convolution"},
-        {"*3d*", "3-D convolution"},      {"*syr[k2]*", "rank update"}, {"*her[k2]*", "rank update"},
-        {"*trmm*", "triangular"},         {"*symm*", "symmetric"},      {"*hemm*", "symmetric"}};
+    static const char *const kinds[][2] = {{"*e[23]m[1-3]*", "fp4 or fp6"}, {"*xe[45]m[23]*", "block-scaled"},
+                                           {"*spgemm*", "sparse"},          {"*sptensorop*", "sparse"},
+                                           {"*sparse*", "sparse"},          {"*grouped*", "grouped"},
+                                           {"*moe_gemm*", "grouped"},       {"*bstensorop*", "block-scaled"},
+                                           {"*planar*", "complex"},         {"*syr[k2]*", "rank update"},
+                                           {"*her[k2]*", "rank update"},    {"*trmm*", "triangular"},
+                                           {"*symm*", "symmetric"},         {"*hemm*", "symmetric"}};
     return first_match(kinds, COUNT_OF(kinds), name);
 }
 
 /* For patterns that leave out too much for a type to be known by its place. */
 static const char *hinted_type(const char *name) {
-    static const char *const hints[][2] = {{"*_[su][48][_*]*", "integer"},
-                                           {"*i[0-9]*gemm*", "integer"},
-                                           {"*[cz]gemm*", "complex"},
-                                           {"*dgemm*", "f64"},
-                                           {"*d[0-9]*gemm*", "f64"},
-                                           {"*tf32*", "tf32"},
-                                           {"*bf16*", "bf16"},
-                                           {"*sgemm*", "f32"},
-                                           {"*simt_s*", "f32"}};
+    static const char *const hints[][2] = {{"*e4m3*", "e4m3"},           {"*e5m2*", "e5m2"},
+                                           {"*_s8[_*]*", "s8"},          {"*_[su][48][_*]*", "integer"},
+                                           {"*i[0-9]*gemm*", "integer"}, {"*[cz]gemm*", "complex"},
+                                           {"*dgemm*", "f64"},           {"*d[0-9]*gemm*", "f64"},
+                                           {"*tf32*", "tf32"},           {"*bf16*", "bf16"},
+                                           {"*sgemm*", "f32"},           {"*simt_s*", "f32"}};
     return first_match(hints, COUNT_OF(hints), name);
 }
 
@@ -60,8 +58,12 @@ static size_t split(const char *name, name_part parts[MOST_PARTS + 1]) {
         if (!length)
             break;
         /* CUTLASS 3's convolutions join the layout to the type. */
-        bool has_layout = length > 4 && strncmp(name + gap + length - 4, "nhwc", 4) == 0;
-        TEXT_SET(parts[count].text, "%.*s", (int)length - (has_layout ? 4 : 0), name + gap);
+        TEXT_SET(parts[count].text, "%.*s", (int)length, name + gap);
+        if (matches("?*n?(d)hwc", parts[count].text))
+            *strrchr(parts[count].text, 'n') = '\0';
+        /* CUTLASS 2 joins 3d to the pass. */
+        if (matches("*@(fprop|dgrad|wgrad)3d", parts[count].text))
+            *strrchr(parts[count].text, '3') = '\0';
         count++;
         name += gap + length;
     }
@@ -93,7 +95,7 @@ static const char *accumulator_of(char letter) {
     return letter == 's'   ? "f32"
            : letter == 'h' ? "f16"
            : letter == 'd' ? "f64"
-           : letter == 'i' ? "integer"
+           : letter == 'i' ? "s32"
                            : "complex";
 }
 

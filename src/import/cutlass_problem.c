@@ -22,17 +22,23 @@ static const struct {
     [CUTLASS_BATCH] = {{"batch_count"}, 1, 1},
     [CUTLASS_SLICES] = {{"split_k_slices"}, 0, 0},
     [CUTLASS_CHANNELS] = {{"c", "input_c"}, 64, 0},
+    [CUTLASS_DEPTH] = {{"d", "input_d"}, 16, 0},
     [CUTLASS_H] = {{"h", "input_h"}, 16, 0},
     [CUTLASS_W] = {{"w", "input_w"}, 16, 0},
+    [CUTLASS_T] = {{"t", "filter_t"}, 3, 0},
     [CUTLASS_R] = {{"r", "filter_r"}, 3, 0},
     [CUTLASS_S] = {{"s", "filter_s"}, 3, 0},
     [CUTLASS_GROUPS] = {{"g", "groups"}, 1, 0},
+    [CUTLASS_PAD_D] = {{"pad_d"}, 1, 0},
     [CUTLASS_PAD_H] = {{"pad_h"}, 1, 0},
     [CUTLASS_PAD_W] = {{"pad_w"}, 1, 0},
+    [CUTLASS_STRIDE_D] = {{"stride_d", "stride::d"}, 1, 0},
     [CUTLASS_STRIDE_H] = {{"stride_h", "stride::h"}, 1, 0},
     [CUTLASS_STRIDE_W] = {{"stride_w", "stride::w"}, 1, 0},
+    [CUTLASS_DILATION_D] = {{"dilation_d", "dilation::d"}, 1, 0},
     [CUTLASS_DILATION_H] = {{"dilation_h", "dilation::h"}, 1, 0},
     [CUTLASS_DILATION_W] = {{"dilation_w", "dilation::w"}, 1, 0},
+    [CUTLASS_Z] = {{"z", "output_z"}, 0, 0},
     [CUTLASS_P] = {{"p", "output_p"}, 0, 0},
     [CUTLASS_Q] = {{"q", "output_q"}, 0, 0},
     [CUTLASS_ALPHA] = {{"alpha", "epilogue::alpha"}, 1, 1},
@@ -48,8 +54,6 @@ static const struct {
     [CUTLASS_ACCUMULATOR] = {.names = {"accum", "accumulator_type"}},
     [CUTLASS_CONV_MODE] = {.names = {"conv_mode"}},
     [CUTLASS_OP_CLASS] = {.names = {"op_class", "opcode_class"}},
-    [CUTLASS_DEPTH] = {.names = {"d", "input_d", "t", "filter_t", "z", "output_z", "pad_d", "stride_d",
-                                 "dilation_d"}},
     [CUTLASS_GROUP_SIZES] = {.names = {"num_groups", "problem_sizes", "problem_sizes_file"}},
     [CUTLASS_NARROW_FORMAT] = {.names = {"runtime_input_datatype_a", "runtime_input_datatype_b",
                                          "runtime_input_datatype::a", "runtime_input_datatype::b",
@@ -134,6 +138,7 @@ typedef struct {
     double numbers[CUTLASS_OPERATION];
     cutlass_kernel kernel;
     tensor_text a, b, d;
+    bool is_3d;
     gemm_call call; /* its types and split serve convolutions too */
 } profiler_problem;
 
@@ -151,8 +156,15 @@ static tensor_text split_tensor(const char *text) {
     return tensor;
 }
 
+static bool is_of_depth(cutlass_option option) {
+    return option == CUTLASS_DEPTH || option == CUTLASS_T || option == CUTLASS_PAD_D ||
+           option == CUTLASS_STRIDE_D || option == CUTLASS_DILATION_D || option == CUTLASS_Z;
+}
+
 static bool read_numbers(profiler_problem *problem, bool is_conv) {
     for (cutlass_option option = 0; option < CUTLASS_OPERATION; option++) {
+        if (is_of_depth(option) && !problem->is_3d)
+            continue;
         const char *text = problem->values[option];
         double *number = &problem->numbers[option];
         char *end = NULL;
@@ -164,7 +176,7 @@ static bool read_numbers(profiler_problem *problem, bool is_conv) {
             calls_leave_out(problem->calls, "--%s=%s is no valid number", options[option].names[0], text);
             return false;
         }
-        bool is_padding = is_conv && (option == CUTLASS_PAD_H || option == CUTLASS_PAD_W);
+        bool is_padding = is_conv && option >= CUTLASS_PAD_D && option <= CUTLASS_PAD_W;
         if (!text && (*number > 1 || is_padding))
             calls_assume(problem->calls, "--%s=%g, the profiler's default", options[option].names[0],
                          *number);
@@ -173,8 +185,17 @@ static bool read_numbers(profiler_problem *problem, bool is_conv) {
 }
 
 static bool read_type(profiler_problem *problem, const char *name, rl_type *type) {
-    static const type_name known[] = {
-        {"f16", RL_F16}, {"bf16", RL_BF16}, {"f32", RL_F32}, {"tf32", RL_F32}, {0}};
+    static const type_name known[] = {{"f16", RL_F16},
+                                      {"bf16", RL_BF16},
+                                      {"f32", RL_F32},
+                                      {"tf32", RL_F32},
+                                      {"e4m3", RL_E4M3},
+                                      {"fe4m3", RL_E4M3},
+                                      {"e5m2", RL_E5M2},
+                                      {"fe5m2", RL_E5M2},
+                                      {"s8", RL_I8},
+                                      {"s32", RL_I32},
+                                      {0}};
     if (!name || !name[0] || name[0] == '*')
         return true;
     if (strcasecmp(name, "tf32") == 0)
@@ -247,14 +268,17 @@ static void add_profiler_gemm(profiler_problem *problem) {
     call->n = (int64_t)problem->numbers[CUTLASS_N];
     call->k = (int64_t)problem->numbers[CUTLASS_K];
     call->batch = (int64_t)problem->numbers[CUTLASS_BATCH];
+    if (strstr(either(problem->values[CUTLASS_KERNELS], ""), "fastaccum") &&
+        format_of(call->a.type).bits == 8)
+        call->acc = RL_FAST;
     call->epilogue.alpha = (float)problem->numbers[CUTLASS_ALPHA];
     call->epilogue.beta = (float)problem->numbers[CUTLASS_BETA];
     add_gemm_call(problem->calls, *call);
 }
 
-/* Each option of the width follows that of the height. */
-static conv_axis read_axis(const profiler_problem *problem, int is_width) {
-    const double *numbers = problem->numbers + is_width;
+/* Each option of the height lies between those of the depth, -1, and of the width, 1. */
+static conv_axis read_axis(const profiler_problem *problem, int axis) {
+    const double *numbers = problem->numbers + axis;
     return (conv_axis){.input = (int64_t)numbers[CUTLASS_H],
                        .taps = (int64_t)numbers[CUTLASS_R],
                        .pad = (int64_t)numbers[CUTLASS_PAD_H],
@@ -287,9 +311,10 @@ static void add_pass(profiler_problem problem, rl_pass pass) {
                                               .c = (int64_t)numbers[CUTLASS_CHANNELS],
                                               .k = (int64_t)numbers[CUTLASS_K],
                                               .groups = (int64_t)numbers[CUTLASS_GROUPS],
+                                              .depth = read_axis(&problem, -1),
                                               .height = read_axis(&problem, 0),
                                               .width = read_axis(&problem, 1),
-                                              .channels_last = strcasecmp(activation.layout, "nchw") != 0,
+                                              .channels_last = !is_one_of(activation.layout, "nchw", "ncdhw"),
                                               .type = types->a.type,
                                               .filter_type = types->b.type,
                                               .out = types->d.type,
@@ -304,7 +329,7 @@ static void add_profiler_conv(const profiler_problem *problem) {
     static const char *const passes[] = {[RL_FPROP] = "fprop", [RL_DGRAD] = "dgrad", [RL_WGRAD] = "wgrad"};
     const char *layout = problem->a.layout,
                *kind = either(problem->values[CUTLASS_CONV_KIND], problem->kernel.pass);
-    if (layout[0] && !is_one_of(layout, "nhwc", "nchw")) {
+    if (layout[0] && !is_one_of(layout, "nhwc", "nchw") && !is_one_of(layout, "ndhwc", "ncdhw")) {
         calls_leave_out(problem->calls, "tensors in layout %s", layout);
         return;
     }
@@ -328,6 +353,14 @@ static bool implies_convolution(const profiler_problem *problem) {
     return problem->values[CUTLASS_CONV_KIND] || problem->kernel.pass[0];
 }
 
+static bool implies_depth(const profiler_problem *problem) {
+    for (cutlass_option option = 0; option < CUTLASS_OPERATION; option++)
+        if (is_of_depth(option) && problem->values[option])
+            return true;
+    const char *kernels = either(problem->values[CUTLASS_KERNELS], "");
+    return strstr(kernels, "3d") || strstr(kernels, "ndhwc");
+}
+
 static const char *unsupported_kind(const profiler_problem *problem) {
     const char *const *values = problem->values;
     const char *op_class = either(values[CUTLASS_OP_CLASS], "");
@@ -338,10 +371,10 @@ static const char *unsupported_kind(const profiler_problem *problem) {
     /* The profiler's CSV says "invalid" for a kernel that needs no such type. */
     if (text_starts_with(op_class, "b") ||
         strcasecmp(either(values[CUTLASS_NARROW_FORMAT], "invalid"), "invalid") != 0)
-        return "scaled or 8-bit";
+        return "block-scaled or run-time typed";
     if (values[CUTLASS_OPERATION])
         return NULL; /* which ignores the options of other operations */
-    return values[CUTLASS_DEPTH] ? "3-D convolution" : values[CUTLASS_GROUP_SIZES] ? "grouped" : NULL;
+    return values[CUTLASS_GROUP_SIZES] ? "grouped" : NULL;
 }
 
 /* A sweep asks for the same name at every point. */
@@ -357,7 +390,7 @@ static cutlass_kernel kernel_named(const char *pattern) {
 
 void add_cutlass_problem(call_counts *calls, const char *const values[CUTLASS_OPTIONS]) {
     const char *name = values[CUTLASS_OPERATION], *kind = values[CUTLASS_GEMM_KIND];
-    if (name && !is_one_of(name, "gemm", "conv2d")) {
+    if (name && strcasecmp(name, "gemm") != 0 && !is_one_of(name, "conv2d", "conv3d")) {
         calls_leave_out(calls, "--operation=%s", name);
         return;
     }
@@ -377,7 +410,8 @@ void add_cutlass_problem(call_counts *calls, const char *const values[CUTLASS_OP
     problem.d = split_tensor(values[CUTLASS_D] ? values[CUTLASS_D] : values[CUTLASS_C]);
     if (!problem.d.layout[0])
         TEXT_SET(problem.d.layout, "%s", split_tensor(values[CUTLASS_C]).layout);
-    bool is_conv = name ? strcasecmp(name, "conv2d") == 0 : implies_convolution(&problem);
+    problem.is_3d = name ? strcasecmp(name, "conv3d") == 0 : implies_depth(&problem);
+    bool is_conv = problem.is_3d || (name ? strcasecmp(name, "conv2d") == 0 : implies_convolution(&problem));
     if (!read_numbers(&problem, is_conv) || !read_split(&problem))
         return;
     if (is_conv)

@@ -12,17 +12,23 @@ typedef enum {
     CUTLASS_BATCH,
     CUTLASS_SLICES,
     CUTLASS_CHANNELS,
+    CUTLASS_DEPTH,
     CUTLASS_H,
     CUTLASS_W,
+    CUTLASS_T,
     CUTLASS_R,
     CUTLASS_S,
     CUTLASS_GROUPS,
+    CUTLASS_PAD_D,
     CUTLASS_PAD_H,
     CUTLASS_PAD_W,
+    CUTLASS_STRIDE_D,
     CUTLASS_STRIDE_H,
     CUTLASS_STRIDE_W,
+    CUTLASS_DILATION_D,
     CUTLASS_DILATION_H,
     CUTLASS_DILATION_W,
+    CUTLASS_Z,
     CUTLASS_P,
     CUTLASS_Q,
     CUTLASS_ALPHA,
@@ -38,9 +44,9 @@ typedef enum {
     CUTLASS_ACCUMULATOR,
     CUTLASS_CONV_MODE,
     CUTLASS_OP_CLASS,
-    CUTLASS_DEPTH,         /* any option of the third axis */
+
     CUTLASS_GROUP_SIZES,   /* any option of a grouped GEMM */
-    CUTLASS_NARROW_FORMAT, /* any option of scaled or 8-bit operands */
+    CUTLASS_NARROW_FORMAT, /* any option of scaled operands, or of a type chosen at run time */
     CUTLASS_KERNELS,
     CUTLASS_OPTIONS
 } cutlass_option;

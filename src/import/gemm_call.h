@@ -21,6 +21,12 @@ typedef struct {
     rl_batching batching;
     rl_epilogue epilogue; /* a vector runs along D's contiguous dimension */
     rl_split split;
+    rl_scale scale;
+    int64_t group_size; /* of int4 weights; 0 for the default */
+    rl_zero_points zero_points;
+    int64_t groups; /* 0 unless it is a grouped GEMM, whose result is row-major */
+    rl_ragged ragged;
+    rl_spread spread;
 } gemm_call;
 
 #define GEMM_CALL_DEFAULTS .batch = 1, .count = 1, .acc = RL_F32, .f32_mul = RL_F32, .epilogue.alpha = 1

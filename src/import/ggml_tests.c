@@ -52,8 +52,7 @@ static int64_t product_of(const ggml_test *test, const char *name) {
     number_list factors = numbers_in(parameter(test, name));
     int64_t result = 1;
     for (int i = 0; i < factors.count && i < 2; i++)
-        if (__builtin_mul_overflow(result, factors.at[i], &result))
-            return INT64_MAX;
+        result = times(result, factors.at[i]);
     return result;
 }
 
@@ -66,22 +65,49 @@ static bool is_permuted(const ggml_test *test) {
 }
 
 /* ggml's a is the weight, with m rows of k; its b has n rows of k, and the result is f32. */
-static void add_mul_mat(call_counts *calls, const ggml_test *test) {
-    gemm_call call = {GEMM_CALL_DEFAULTS,      .m = integer(test, "n"), .n = integer(test, "m"),
-                      .k = integer(test, "k"), .b.column_major = true,  .d.type = RL_F32};
+static bool read_product(call_counts *calls, const ggml_test *test, gemm_call *call) {
+    *call = (gemm_call){GEMM_CALL_DEFAULTS,      .m = integer(test, "n"), .n = integer(test, "m"),
+                        .k = integer(test, "k"), .b.column_major = true,  .d.type = RL_F32};
     if (!has_all(calls, test, (const char *const[]){"type_a", "type_b", "m", "n", "k", NULL}) ||
-        !read_type(calls, test, "type_a", &call.b.type) || !read_type(calls, test, "type_b", &call.a.type))
-        return;
-    if (product_of(test, "nr") != 1 || is_permuted(test)) {
-        calls_leave_out(calls, is_permuted(test) ? "permuted or overlapping operands"
-                                                 : "batches whose items share an operand");
-        return;
+        !read_type(calls, test, "type_a", &call->b.type) || !read_type(calls, test, "type_b", &call->a.type))
+        return false;
+    if (is_permuted(test)) {
+        calls_leave_out(calls, "permuted or overlapping operands");
+        return false;
     }
-    if (call.a.type == RL_F32 && call.b.type != RL_F32) {
+    if (call->a.type == RL_F32 && call->b.type != RL_F32) {
         calls_assume(calls, "f32 activations are already converted to the weight's type");
-        call.a.type = call.b.type;
+        call->a.type = call->b.type;
     }
+    return true;
+}
+
+/* Each of n tokens chooses n_used of the n_mats weights. */
+static void add_mul_mat_id(call_counts *calls, const ggml_test *test) {
+    gemm_call call;
+    if (!has_all(calls, test, (const char *const[]){"n_mats", "n_used", NULL}) ||
+        !read_product(calls, test, &call))
+        return;
+    call.groups = integer(test, "n_mats");
+    call.m = times(call.m, integer(test, "n_used"));
+    call.spread = call.m > call.groups ? RL_SPREAD_RANDOM : RL_SPREAD_EVEN;
+    calls_assume(calls, "the tokens are already sorted by the weight that they chose");
+    add_gemm_call(calls, call);
+}
+
+/* There are `bs` weights, and each serves `nr` items. */
+static void add_mul_mat(call_counts *calls, const ggml_test *test) {
+    gemm_call call;
+    if (!read_product(calls, test, &call))
+        return;
     call.batch = product_of(test, "bs");
+    if (call.batch == 1) {
+        call.batch = product_of(test, "nr");
+        call.b.has_batch_stride = true;
+    } else if (product_of(test, "nr") != 1) {
+        call.m = times(call.m, product_of(test, "nr"));
+        calls_assume(calls, "the items that share one of several weights are one taller matrix");
+    }
     /* Older versions have v=1 for rows of twice the length. */
     bool is_half_view = integer(test, "v") && call.k > 0 && call.k <= KEY_LARGEST_SIZE;
     call.a.ld = call.b.ld = is_half_view ? 2 * call.k : integer(test, "k_v");
@@ -119,6 +145,30 @@ static void add_conv_2d(call_counts *calls, const ggml_test *test, bool is_depth
         add_conv_call(calls, &call);
 }
 
+/* Its parameters are numbered from the width. */
+static conv_axis read_3d_axis(const ggml_test *test, char letter, char number) {
+    return (conv_axis){.input = integer(test, (char[]){'I', letter, 0}),
+                       .taps = integer(test, (char[]){'K', letter, 0}),
+                       .pad = integer(test, (char[]){'p', number, 0}),
+                       .stride = integer(test, (char[]){'s', number, 0}),
+                       .dilation = integer(test, (char[]){'d', number, 0})};
+}
+
+static void add_conv_3d(call_counts *calls, const ggml_test *test) {
+    conv_call call = {CONV_CALL_DEFAULTS,
+                      .n = integer(test, "N"),
+                      .c = integer(test, "IC"),
+                      .k = integer(test, "OC"),
+                      .depth = read_3d_axis(test, 'D', '2'),
+                      .height = read_3d_axis(test, 'H', '1'),
+                      .width = read_3d_axis(test, 'W', '0'),
+                      .type = RL_F32,
+                      .out = RL_F32};
+    if (has_all(calls, test, (const char *const[]){"N", "ID", "KD", "p2", NULL}) &&
+        read_type(calls, test, "type_kernel", &call.filter_type))
+        add_conv_call(calls, &call);
+}
+
 /* Only operations that multiply matrices are of interest. */
 static bool find_test(const char *line, ggml_test *test) {
     static const char *const starts[] = {"MUL_MAT", "CONV_", "OUT_PROD", "FLASH_ATTN"};
@@ -148,9 +198,12 @@ static void add_test(call_counts *calls, const ggml_test *test) {
         add_mul_mat(calls, test);
     else if (is_depthwise || strcmp(test->operation, "CONV_2D") == 0)
         add_conv_2d(calls, test, is_depthwise);
+    else if (strcmp(test->operation, "MUL_MAT_ID") == 0)
+        add_mul_mat_id(calls, test);
+    else if (strcmp(test->operation, "CONV_3D") == 0)
+        add_conv_3d(calls, test);
     else
-        calls_leave_out(calls, "%s%s", test->operation,
-                        strcmp(test->operation, "MUL_MAT_ID") == 0 ? ", a grouped GEMM" : "");
+        calls_leave_out(calls, "%s", test->operation);
 }
 
 /* Each backend repeats the tests. */

@@ -1,16 +1,18 @@
 #include "import/model_config.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "import/config_json.h"
 #include "import/gemm_call.h"
 #include "import/json_text.h"
+#include "import/number_list.h"
 #include "number/format.h"
 #include "util/memory.h"
 #include "util/text.h"
 
-enum { MOST_LAYERS = 10000, MOST_EXPERTS = 1000000 };
+enum { MOST_LAYERS = 10000, MOST_EXPERTS = KEY_LARGEST_WINDOW };
 
 /* What a model's code decides, and its config does not say. */
 enum {
@@ -49,36 +51,37 @@ typedef struct {
     unsigned traits;
     rl_type type;
     int64_t tokens, layers, hidden;
-    char quantization[32]; /* the method; empty if there is none */
-    bool is_quantized;     /* the part being added */
-    int64_t quantized_count;
+    char quantization[32];   /* the method; empty if there is none */
+    bool is_quantized;       /* the part being added */
+    int64_t quantized_count; /* of products that are left out */
+    gemm_call quantized;     /* its types and scales, if cases can state them */
+    bool knows_quantization;
 } model;
 
 static int64_t setting(const model *net, const char *keys, int64_t fallback) {
     return config_integer(net->config, keys, fallback);
 }
 
-/* A size too large for a case stays too large, without overflowing. */
-static int64_t times(int64_t a, int64_t b) {
-    int64_t product = 0;
-    return __builtin_mul_overflow(a, b, &product) || product > INT64_MAX / 4 ? INT64_MAX / 4 : product;
-}
-
-/* `count` products of `rows` tokens. */
+/* `count` products of `rows` tokens, which are shared out among `experts` unless that is 0. */
 typedef struct {
-    int64_t rows, count;
+    int64_t rows, count, experts;
 } usage;
 
 static void add_linear(model *net, usage used, int64_t inputs, int64_t outputs, bool has_bias) {
     if (used.count <= 0)
         return;
-    if (net->is_quantized) {
+    if (net->is_quantized && !net->knows_quantization) {
         net->quantized_count += used.count;
         return;
     }
-    gemm_call call = {GEMM_CALL_DEFAULTS, .m = used.rows, .n = outputs, .k = inputs};
+    gemm_call call = net->is_quantized
+                         ? net->quantized
+                         : (gemm_call){GEMM_CALL_DEFAULTS, .a.type = net->type, .b.type = net->type};
+    call.m = used.rows, call.n = outputs, call.k = inputs;
     call.count = used.count;
-    call.a.type = call.b.type = call.d.type = net->type;
+    call.d.type = net->type;
+    call.groups = used.experts;
+    call.spread = used.rows > used.experts ? RL_SPREAD_RANDOM : RL_SPREAD_EVEN;
     call.b.column_major = !(net->traits & WEIGHTS_K_BY_N);
     if (has_bias)
         call.epilogue = (rl_epilogue){.alpha = 1, .beta = 1, .bias = RL_BIAS_VECTOR};
@@ -89,7 +92,7 @@ static void add_linear(model *net, usage used, int64_t inputs, int64_t outputs, 
 static void add_unquantized(model *net, int64_t count, int64_t outputs) {
     bool was_quantized = net->is_quantized;
     net->is_quantized = false;
-    add_linear(net, (usage){net->tokens, count}, net->hidden, outputs, false);
+    add_linear(net, (usage){net->tokens, count, 0}, net->hidden, outputs, false);
     net->is_quantized = was_quantized;
 }
 
@@ -131,7 +134,7 @@ static int64_t count_attention_layers(const model *net) {
 }
 
 static void add_attention(model *net, int64_t heads) {
-    usage used = {net->tokens, count_attention_layers(net)};
+    usage used = {net->tokens, count_attention_layers(net), 0};
     const char *unknown =
         config_has(net->config, "o_lora_rank swa_num_key_value_heads global_head_dim linear_attn_config");
     if (unknown) {
@@ -157,8 +160,8 @@ static void add_attention(model *net, int64_t heads) {
 
 static void add_mlp(model *net, usage used, int64_t width) {
     bool has_bias = setting(net, "mlp_bias use_bias", net->traits & MLP_BIAS);
-    add_linear(net, (usage){used.rows, used.count * (net->traits & PLAIN_MLP ? 1 : 2)}, net->hidden, width,
-               has_bias);
+    add_linear(net, (usage){used.rows, used.count * (net->traits & PLAIN_MLP ? 1 : 2), used.experts},
+               net->hidden, width, has_bias);
     add_linear(net, used, width, net->hidden, has_bias);
 }
 
@@ -187,23 +190,18 @@ static void add_shared_experts(model *net, int64_t layers, int64_t expert_width)
     int64_t width =
         setting(net, "shared_expert_intermediate_size shared_intermediate_size", times(count, expert_width));
     if (width)
-        add_mlp(net, (usage){net->tokens, layers}, width);
+        add_mlp(net, (usage){net->tokens, layers, 0}, width);
     if (setting(net, "shared_expert_intermediate_size", 0))
         add_unquantized(net, layers, 1); /* Qwen's gate for it */
 }
 
-/* The choices are dealt out evenly, so some experts have one token more than the others. */
 static void add_routed_experts(model *net, int64_t layers, int64_t experts, int64_t chosen, int64_t width) {
-    int64_t choices = net->tokens * chosen, busy = choices < experts ? choices : experts;
     net->is_quantized = net->quantization[0];
-    add_mlp(net, (usage){choices / busy + 1, layers * (choices % busy)}, width);
-    add_mlp(net, (usage){choices / busy, layers * (busy - choices % busy)}, width);
-    if (!net->is_quantized)
-        calls_remark(net->calls,
-                     "assumed a GEMM for each busy expert, with the tokens spread evenly over %" PRId64
-                     " of %" PRId64 " experts in %" PRId64
-                     " layers; servers run them as one grouped GEMM, which no case can state",
-                     busy, experts, layers);
+    add_mlp(net, (usage){times(net->tokens, chosen), layers, experts}, width);
+    calls_remark(net->calls,
+                 "assumed that the tokens choose %" PRId64 " of %" PRId64
+                 " experts at random, or each choice another if there are no more choices than experts",
+                 chosen, experts);
 }
 
 static bool add_mlps(model *net, failure *why) {
@@ -217,7 +215,7 @@ static bool add_mlps(model *net, failure *why) {
         usual_width);
     if (dense_layers && !width)
         return refuse(why, EXIT_USAGE, "this model config has no intermediate_size");
-    add_mlp(net, (usage){net->tokens, dense_layers}, width);
+    add_mlp(net, (usage){net->tokens, dense_layers, 0}, width);
     if (!expert_layers)
         return true;
     int64_t chosen =
@@ -226,7 +224,7 @@ static bool add_mlps(model *net, failure *why) {
     if (!chosen || chosen > experts || experts > MOST_EXPERTS || !expert_width)
         return refuse(why, EXIT_USAGE,
                       "a model with experts needs their width, and a num_experts_per_tok from 1 to their "
-                      "number, whose limit is a million");
+                      "number, whose limit is 65,535");
     add_unquantized(net, expert_layers, experts);
     add_shared_experts(net, expert_layers, expert_width);
     if (config_has(net->config, "routed_expert_hidden_size moe_latent_size"))
@@ -255,6 +253,36 @@ static void read_family(model *net) {
                  is_plain ? "an ungated" : "a gated", name[2] ? name : "");
 }
 
+static bool member_is(const char *object, const char *key, const char *value) {
+    return text_starts_with(json_member(object, key), value);
+}
+
+/* False if no case can state the scheme. */
+static bool read_quantization(const model *net, const char *settings, gemm_call *call) {
+    const char *method = net->quantization;
+    *call = (gemm_call){GEMM_CALL_DEFAULTS, .a.type = RL_E4M3, .b.type = RL_E4M3};
+    number_list block = numbers_in(member_is(settings, "\"weight_block_size\"", "[")
+                                       ? json_member(settings, "\"weight_block_size\"")
+                                       : "");
+    if (strcmp(method, "fp8") == 0 || strcmp(method, "fbgemm_fp8") == 0) {
+        call->scale = block.count                  ? RL_SCALE_BLOCK
+                      : strcmp(method, "fp8") == 0 ? RL_SCALE_TENSOR
+                                                   : RL_SCALE_ROW;
+        return !block.count || (block.at[0] == RL_SCALE_BLOCK_SIZE && block.at[1] == RL_SCALE_BLOCK_SIZE);
+    }
+    bool is_awq = strcmp(method, "awq") == 0;
+    call->a.type = net->type;
+    call->b.type = RL_I4;
+    call->group_size = strtoll(json_member(settings, "\"group_size\""), NULL, 10);
+    call->zero_points =
+        (is_awq ? !member_is(settings, "\"zero_point\"", "false") : member_is(settings, "\"sym\"", "false"))
+            ? RL_ZERO_POINTS_YES
+            : RL_ZERO_POINTS_NO;
+    return (is_awq || strcmp(method, "gptq") == 0) &&
+           strtol(json_member(settings, "\"bits\""), NULL, 10) == 4 && call->group_size > 0 &&
+           net->type != RL_F32;
+}
+
 static bool read_type(model *net, failure *why) {
     const char *name = config_text(net->config, "torch_dtype dtype");
     const format_row *format = format_named(text_starts_with(name, "torch.") ? strchr(name, '.') + 1 : name);
@@ -268,6 +296,7 @@ static bool read_type(model *net, failure *why) {
     if (quantization[0] == '{' && quantization[1] != '}')
         TEXT_SET(net->quantization, "%.*s", *method == '"' ? (int)strcspn(method + 1, "\"") : 7,
                  *method == '"' ? method + 1 : "unnamed");
+    net->knows_quantization = read_quantization(net, quantization, &net->quantized);
     /* mxfp4 covers only the routed experts. */
     net->is_quantized = net->quantization[0] && strcmp(net->quantization, "mxfp4") != 0;
     return true;

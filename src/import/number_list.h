@@ -14,4 +14,10 @@ typedef struct {
 /* Stops at the first thing that is no whole number. */
 number_list numbers_in(const char *text);
 
+/* A size too large for a case stays too large, without overflowing. */
+static inline int64_t times(int64_t a, int64_t b) {
+    int64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) || product > INT64_MAX / 4 ? INT64_MAX / 4 : product;
+}
+
 #endif

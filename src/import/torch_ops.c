@@ -1,29 +1,18 @@
 #include "import/torch_ops.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "import/gemm_call.h"
 #include "import/number_list.h"
+#include "import/torch_convolution.h"
 #include "util/memory.h"
-
-static bool read_type(call_counts *calls, const torch_argument *tensor, rl_type *type) {
-    static const type_name known[] = {
-        {"c10::Half", RL_F16}, {"c10::BFloat16", RL_BF16}, {"float", RL_F32}, {0}};
-    return read_tensor_type(calls, known, tensor->type, type);
-}
-
-static void note_precision(call_counts *calls, rl_type type) {
-    if (type == RL_F32)
-        calls_assume(
-            calls,
-            "full fp32; add mul=tf32 where PyTorch allows TF32, as it does for convolutions by default");
-}
 
 /* The last two dimensions. */
 static bool read_matrix(call_counts *calls, const torch_argument *tensor, call_matrix *matrix) {
     number_list sizes = numbers_in(tensor->sizes), strides = numbers_in(tensor->strides);
-    if (!read_type(calls, tensor, &matrix->type))
+    if (!torch_read_type(calls, tensor, &matrix->type))
         return false;
     if (strides.count != sizes.count)
         return true; /* row-major, until the rest of the trace shows otherwise */
@@ -54,14 +43,17 @@ static bool read_product(call_counts *calls, const torch_argument *factors, gemm
     if (!read_matrix(calls, &factors[0], &call->a) || !read_matrix(calls, &factors[1], &call->b))
         return false;
     call->d.type = call->a.type;
-    note_precision(calls, call->a.type);
+    torch_note_precision(calls, call->a.type);
     return true;
 }
 
-/* An out_dtype is the operands' type or float, which is number 6. */
+/* The trace has the number of a ScalarType, or nothing for the operands' type. */
 static void read_out_dtype(const torch_argument *argument, gemm_call *call) {
-    if (strcmp(argument->value, "6") == 0)
-        call->d.type = RL_F32;
+    static const type_name numbers[] = {
+        {"5", RL_F16}, {"6", RL_F32}, {"15", RL_BF16}, {"23", RL_E5M2}, {"24", RL_E4M3}};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (strcmp(argument->value, numbers[i].name) == 0)
+            call->d.type = numbers[i].type;
 }
 
 static void add_mm(call_counts *calls, const torch_argument *arguments) {
@@ -79,6 +71,14 @@ static float read_scale(call_counts *calls, const torch_argument *scalar) {
         return value;
     calls_assume(calls, "1 for an alpha or beta that the trace does not show");
     return 1;
+}
+
+static double elements_of(const torch_argument *tensor) {
+    number_list sizes = numbers_in(tensor->sizes);
+    double elements = 1;
+    for (int i = 0; i < sizes.count; i++)
+        elements *= (double)sizes.at[i];
+    return elements;
 }
 
 static bool is_row_vector(const torch_argument *tensor, int64_t length) {
@@ -100,13 +100,11 @@ static void add_with_addend(call_counts *calls, const torch_argument *arguments,
     call.epilogue.beta = read_scale(calls, &arguments[3 + has_out_dtype]);
     call.epilogue.alpha = read_scale(calls, &arguments[4 + has_out_dtype]);
     call.epilogue.act = act;
-    number_list addend = numbers_in(arguments[0].sizes);
-    double elements = 1;
-    for (int i = 0; i < addend.count; i++)
-        elements *= (double)addend.at[i];
+
     if (is_row_vector(&arguments[0], call.n))
         call.epilogue.bias = RL_BIAS_VECTOR;
-    else if (call.epilogue.beta != 0 && elements != (double)call.batch * (double)call.m * (double)call.n)
+    else if (call.epilogue.beta != 0 &&
+             elements_of(&arguments[0]) != (double)call.batch * (double)call.m * (double)call.n)
         calls_assume(calls, "a full C for one that is broadcast");
     add_gemm_call(calls, call);
 }
@@ -119,104 +117,82 @@ static void add_addmm_activation(call_counts *calls, const torch_argument *argum
     add_with_addend(calls, arguments, arguments[5].value[0] == 'T' ? RL_ACT_GELU : RL_ACT_RELU);
 }
 
-/* PyTorch runs channels last if the input or the filter is stored so. */
-static bool is_channels_last(const torch_argument *tensor) {
-    number_list sizes = numbers_in(tensor->sizes), strides = numbers_in(tensor->strides);
-    return strides.count == 4 && strides.at[1] == 1 &&
-           (strides.at[3] > 1 || sizes.at[2] > 1 || sizes.at[3] > 1);
+static void add_int_mm(call_counts *calls, const torch_argument *arguments) {
+    gemm_call call;
+    if (!read_product(calls, arguments, &call))
+        return;
+    call.d.type = RL_I32;
+    add_gemm_call(calls, call);
 }
 
-/* What follows the tensors and the bias, in both directions. */
-enum { STRIDE, PADDING, DILATION, TRANSPOSED, OUTPUT_PADDING, GROUPS, OUTPUT_MASK };
-
-/* A list of one serves both axes. */
-static double along(const torch_argument *list, int axis) {
-    number_list values = numbers_in(list->value);
-    return (double)values.at[values.count > 1 ? axis : 0];
-}
-
-/* Axis 0 is the height. A transposed convolution is the dgrad of the one whose input is its output. */
-static void put_axis(case_draft *draft, int axis, double size, double taps, const torch_argument *options) {
-    static const char *const keys[][5] = {{"h", "r", "stride_h", "pad_h", "dilation_h"},
-                                          {"w", "s", "stride_w", "pad_w", "dilation_w"}};
-    double stride = along(&options[STRIDE], axis), pad = along(&options[PADDING], axis);
-    double dilation = along(&options[DILATION], axis);
-    if (options[TRANSPOSED].value[0] == 'T')
-        size =
-            (size - 1) * stride - 2 * pad + dilation * (taps - 1) + along(&options[OUTPUT_PADDING], axis) + 1;
-    const double values[] = {size, taps, stride, pad, dilation};
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        draft_put_named(draft, keys[axis][i], values[i]);
-}
-
-/* `tensors` are the input and the filter, followed by the bias and the options. */
-static bool read_convolution(call_counts *calls, const torch_argument *tensors, case_draft *draft) {
-    const torch_argument *options = tensors + 3;
-    number_list input = numbers_in(tensors[0].sizes), filter = numbers_in(tensors[1].sizes);
-    rl_type type;
-    if (input.count < 3 || input.count > 4 || filter.count != input.count) {
+/* The recipe shows in how many scales A and each B have. `rest` is the bias, the result's scale, out_dtype
+ * and use_fast_accum. */
+static void add_scaled(call_counts *calls, gemm_call call, const torch_argument *scales,
+                       const torch_argument *rest) {
+    double of_a = elements_of(&scales[0]),
+           of_b = elements_of(&scales[1]) / (call.groups ? (double)call.groups : 1);
+    double blocks = ceil((double)call.k / RL_SCALE_BLOCK_SIZE);
+    bool is_row = of_a == (double)call.m && of_b == (double)call.n, is_tensor = of_a == 1 && of_b == 1;
+    bool is_block = of_a == (double)call.m * blocks && of_b < (double)call.n * blocks;
+    if (strcmp(scales[0].type, "float") != 0 || !(is_tensor || is_row || is_block)) {
         calls_leave_out(calls,
-                        input.count == 5 ? "3-D convolutions" : "convolutions that are not 1-D or 2-D");
+                        "scales other than fp32 for a tensor, a row, or blocks of 1 x 128 and 128 x 128");
+        return;
+    }
+    call.scale = is_tensor ? RL_SCALE_TENSOR : is_row ? RL_SCALE_ROW : RL_SCALE_BLOCK;
+    if (numbers_in(rest[0].sizes).count)
+        call.epilogue = (rl_epilogue){.alpha = 1, .beta = 1, .bias = RL_BIAS_VECTOR};
+    read_out_dtype(&rest[2], &call);
+    call.acc = rest[3].value[0] == 'T' && call.scale != RL_SCALE_BLOCK ? RL_FAST : RL_F32;
+    add_gemm_call(calls, call);
+}
+
+static void add_scaled_mm(call_counts *calls, const torch_argument *arguments) {
+    gemm_call call;
+    if (read_product(calls, arguments, &call))
+        add_scaled(calls, call, arguments + 2, arguments + 4);
+}
+
+/* The operands' ranks say which size the offsets divide. Without offsets it is a batch. */
+static bool read_groups(call_counts *calls, const torch_argument *factors, const torch_argument *offsets,
+                        gemm_call *call) {
+    number_list a = numbers_in(factors[0].sizes), b = numbers_in(factors[1].sizes);
+    if (a.count == 3 && b.count == 3)
+        return read_product(calls, factors, call);
+    if (a.count != 2 || b.count < 2 || b.count > 3 || a.at[1] != b.at[b.count - 2] ||
+        !numbers_in(offsets->sizes).at[0]) {
+        calls_leave_out(calls, "%s",
+                        a.count == 3 ? "groups that differ in n" : "a product whose sizes do not match");
         return false;
     }
-    if (!options[STRIDE].value[0] || !options[GROUPS].value[0]) {
-        calls_leave_out(calls, "convolutions whose stride and padding this PyTorch does not record");
+    *call = (gemm_call){GEMM_CALL_DEFAULTS,
+                        .m = a.at[0],
+                        .n = b.at[b.count - 1],
+                        .k = a.at[1],
+                        .groups = numbers_in(offsets->sizes).at[0],
+                        .ragged = b.count == 3 ? RL_RAGGED_M : RL_RAGGED_K,
+                        .spread = RL_SPREAD_RANDOM};
+    if (!read_matrix(calls, &factors[0], &call->a) || !read_matrix(calls, &factors[1], &call->b))
         return false;
-    }
-    if (!read_type(calls, &tensors[0], &type))
-        return false;
-    note_precision(calls, type);
-    bool is_transposed = options[TRANSPOSED].value[0] == 'T', is_flat = input.count == 3;
-    double groups = along(&options[GROUPS], 0);
-    draft_start_op(draft, RL_OP_CONV);
-    draft_put_named(draft, "type", type);
-    draft_put_named(draft, "n", (double)input.at[0]);
-    draft_put_named(draft, "c", is_transposed ? (double)filter.at[1] * groups : (double)input.at[1]);
-    draft_put_named(draft, "k", (double)filter.at[0]);
-    draft_put_named(draft, "groups", groups);
-    draft_put_named(draft, "layout",
-                    is_channels_last(&tensors[0]) || is_channels_last(&tensors[1]) ? RL_NHWC : RL_NCHW);
-    draft_put_named(draft, "h", 1);
-    draft_put_named(draft, "r", 1);
-    if (!is_flat)
-        put_axis(draft, 0, (double)input.at[2], (double)filter.at[2], options);
-    put_axis(draft, 1, (double)input.at[input.count - 1], (double)filter.at[input.count - 1], options);
-    if (!tensors[0].strides[0])
-        calls_assume(calls, "NCHW, as the trace has no strides");
+    call->d.type = call->a.type;
+    calls_assume(calls, "spread=random, as a trace does not hold the groups' sizes");
     return true;
 }
 
-static void add_pass(call_counts *calls, case_draft *draft, rl_pass pass) {
-    draft_put_named(draft, "pass", pass);
-    calls_add(calls, draft);
+static void add_grouped_mm(call_counts *calls, const torch_argument *arguments) {
+    gemm_call call;
+    if (!read_groups(calls, arguments, &arguments[2], &call))
+        return;
+    read_out_dtype(&arguments[4], &call);
+    add_gemm_call(calls, call);
 }
 
-static void add_convolution(call_counts *calls, const torch_argument *arguments) {
-    case_draft draft;
-    if (!read_convolution(calls, arguments, &draft))
+static void add_scaled_grouped_mm(call_counts *calls, const torch_argument *arguments) {
+    gemm_call call;
+    if (!read_groups(calls, arguments, &arguments[4], &call))
         return;
-    if (numbers_in(arguments[2].sizes).count) {
-        draft_put_named(&draft, "beta", 1);
-        draft_put_named(&draft, "bias", RL_BIAS_VECTOR);
-    }
-    add_pass(calls, &draft, arguments[3 + TRANSPOSED].value[0] == 'T' ? RL_DGRAD : RL_FPROP);
-}
-
-/* The output's gradient comes first. The mask asks for the gradients of the input, the filter and the bias.
- */
-static void add_convolution_backward(call_counts *calls, const torch_argument *arguments) {
-    case_draft draft;
-    if (!read_convolution(calls, arguments + 1, &draft))
-        return;
-    const torch_argument *options = arguments + 4;
-    const char *first = strpbrk(options[OUTPUT_MASK].value, "TF");
-    const char *second = first ? strpbrk(first + 1, "TF") : NULL;
-    if (!second)
-        calls_assume(calls, "both gradients, as the trace does not say which were wanted");
-    if (!second || *first == 'T')
-        add_pass(calls, &draft, options[TRANSPOSED].value[0] == 'T' ? RL_FPROP : RL_DGRAD);
-    if (!second || *second == 'T')
-        add_pass(calls, &draft, RL_WGRAD);
+    call.d.type = RL_BF16;
+    add_scaled(calls, call, arguments + 2, arguments + 5);
 }
 
 typedef struct {
@@ -233,16 +209,18 @@ static const torch_operator torch_operators[] = {
     {"aten::baddbmm", add_addmm},
     {"aten::baddbmm_", add_addmm},
     {"aten::_addmm_activation", add_addmm_activation},
-    {"aten::convolution", add_convolution},
-    {"aten::convolution_backward", add_convolution_backward},
+    {"aten::_int_mm", add_int_mm},
+    {"aten::_scaled_mm", add_scaled_mm},
+    {"aten::_grouped_mm", add_grouped_mm},
+    {"aten::_scaled_grouped_mm", add_scaled_grouped_mm},
+    {"aten::convolution", add_torch_convolution},
+    {"aten::convolution_backward", add_torch_convolution_backward},
     {"aten::addbmm", NULL},
     {"aten::mv", NULL},
     {"aten::addmv", NULL},
-    {"aten::_int_mm", NULL},
-    {"aten::_scaled_mm", NULL},
+
     {"aten::_scaled_mm_v2", NULL},
-    {"aten::_grouped_mm", NULL},
-    {"aten::_scaled_grouped_mm", NULL},
+
     {"aten::_weight_int4pack_mm", NULL},
     {"aten::_weight_int8pack_mm", NULL},
     {"aten::_cslt_sparse_mm", NULL},

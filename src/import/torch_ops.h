@@ -2,14 +2,9 @@
 #ifndef RIDGELINE_IMPORT_TORCH_OPS_H
 #define RIDGELINE_IMPORT_TORCH_OPS_H
 
-#include "import/call_counts.h"
+#include "import/torch_argument.h"
 
 enum { TORCH_MOST_ARGUMENTS = 12 };
-
-/* As the profiler prints them: "[4,3]", "[3,1]", "c10::Half", "[True, False]". Empty where it has none. */
-typedef struct {
-    char sizes[128], strides[128], type[48], value[64];
-} torch_argument;
 
 typedef struct {
     char name[96];

@@ -34,23 +34,46 @@ static bool read_signature(call_counts *calls, const char *at, bool is_batched, 
         calls_assume(calls, "dense matrices, as this PyTorch does not record leading dimensions");
     else if (!take_number(&at, "_", &call->b.ld) || !take_number(&at, "_", &call->d.ld))
         return false;
+    if (call->scale) {
+        call->scale = text_starts_with(at, "_rw_1") ? RL_SCALE_ROW : RL_SCALE_TENSOR;
+        if (strstr(at, "_bias_") && !strstr(at, "_bias_None"))
+            call->epilogue = (rl_epilogue){.alpha = 1, .beta = 1, .bias = RL_BIAS_VECTOR};
+        return true;
+    }
     return *at != '_' && !isalnum((unsigned char)*at);
+}
+
+/* Reads a type's name, which has an underscore of its own if it is an fp8, and moves past the next one. */
+static bool take_type(call_counts *calls, const char **at, rl_type *type) {
+    static const type_name types[] = {{"Half", RL_F16},
+                                      {"BFloat16", RL_BF16},
+                                      {"float", RL_F32},
+                                      {"tf32", RL_F32},
+                                      {"Float8_e4m3fn", RL_E4M3},
+                                      {"Float8_e5m2", RL_E5M2},
+                                      {0}};
+    size_t length = text_starts_with(*at, "Float8_") ? strlen("Float8_") : 0;
+    length += strcspn(*at + length, "_");
+    char name[32];
+    TEXT_SET(name, "%.*s", (int)length, *at);
+    *at += length + ((*at)[length] == '_');
+    return read_tensor_type(calls, types, name, type);
 }
 
 /* `name` is the operator's, and `rest` what follows the marker. */
 static void read_entry(call_counts *calls, const char *name, const char *rest) {
-    static const type_name types[] = {
-        {"Half", RL_F16}, {"BFloat16", RL_BF16}, {"float", RL_F32}, {"tf32", RL_F32}, {0}};
     bool has_bias = strcmp(name, "GemmAndBias") == 0, is_batched = strcmp(name, "GemmStridedBatched") == 0;
-    if (!has_bias && !is_batched && strcmp(name, "Gemm") != 0) {
-        calls_leave_out(calls, "%sTunableOp%s", name,
-                        strstr(name, "Scaled") ? ", whose operands are scaled fp8" : "");
+    bool is_scaled = strcmp(name, "ScaledGemm") == 0;
+    if (!has_bias && !is_batched && !is_scaled && strcmp(name, "Gemm") != 0) {
+        calls_leave_out(calls, "%sTunableOp", name);
         return;
     }
-    char type[32];
-    TEXT_SET(type, "%.*s", (int)strcspn(rest, "_"), rest);
-    gemm_call call = {GEMM_CALL_DEFAULTS};
-    if (!read_tensor_type(calls, types, type, &call.a.type))
+    gemm_call call = {GEMM_CALL_DEFAULTS, .scale = is_scaled ? RL_SCALE_TENSOR : RL_SCALE_NONE};
+    call.f32_mul = text_starts_with(rest, "tf32") ? RL_TF32 : RL_F32;
+    if (!take_type(calls, &rest, &call.a.type))
+        return;
+    call.b.type = call.d.type = call.a.type;
+    if (is_scaled && (!take_type(calls, &rest, &call.b.type) || !take_type(calls, &rest, &call.d.type)))
         return;
     static const char gaps[] = ",;|\t \"(";
     rest += strcspn(rest, gaps);
@@ -58,8 +81,7 @@ static void read_entry(call_counts *calls, const char *name, const char *rest) {
         calls_leave_out(calls, "entries whose sizes cannot be read");
         return;
     }
-    call.b.type = call.d.type = call.a.type;
-    call.f32_mul = strcmp(type, "tf32") == 0 ? RL_TF32 : RL_F32;
+
     if (has_bias)
         call.epilogue = (rl_epilogue){.alpha = 1, .beta = 1, .bias = RL_BIAS_VECTOR};
     if (call.batch > 1)

@@ -21,13 +21,13 @@ load import
 gemm m=48 n=112 k=32 layout=tn acc=f16
 gemm m=48 n=120 k=32 layout=nn batch=3 batching=pointers acc=f16
 gemm m=48 n=128 k=32 layout=nn batch=3 batching=pointers
+gemm m=48 n=136 k=32 layout=nn batch=3 shared=b type=f32
 gemm m=48 n=144 k=32 layout=nn out=f32
 gemm m=48 n=168 k=32 layout=nn type=f32 mul=tf32
 gemm m=48 n=176 k=32 layout=nn type=f32 mul=tf32'
     imports "${through_cublas//$'\n'/$' count=1\n'} count=1" "$captures/variety.cublas.log.gz"
     expect_output 'left out: cublasDgemm'
     expect_output 'left out: cublasSgemv'
-    expect_output 'left out: batches whose items share an operand (1x'
     imports "${through_cublas//$'\n'/$' beta=1 count=1\n'} beta=1 count=1
 gemm m=160 n=1 k=48 layout=tn type=f32 beta=1 count=1
 gemm m=64 n=48 k=32 layout=nn beta=1 count=1
@@ -45,9 +45,9 @@ gemm m=48 n=96 k=32 layout=nn type=f32 mul=tf32 count=1" "$captures/variety.cubl
 
 @test "what no case can state is left out with its line" {
     gzip -dc "$captures/bert.cublaslt.log.gz" | sed -n 1,3p |
-        sed '2s/R_16F/R_8F_E4M3/; 3s/ computeDesc.*//' >app.log
+        sed '2s/R_16F/R_4F_E2M1/; 3s/ computeDesc.*//' >app.log
     imports 'gemm m=1024 n=1024 k=1024 beta=1 bias=vector count=1' app.log
-    expect_output 'left out: matrices of type R_8F_E4M3 (1x, first at app.log:2)'
+    expect_output 'left out: matrices of type R_4F_E2M1 (1x, first at app.log:2)'
     expect_output 'left out: an incomplete line (1x, first at app.log:3)'
 }
 
@@ -86,7 +86,7 @@ conv n=2 c=4 h=1 w=100 k=6 r=1 s=5 pad_w=2 stride_w=3 layout=nchw beta=1 bias=ve
 cutlass_profiler --m=8 --n=2 --k=3 --A=bf16:row --B=*:row --C=bf16:row --split_k_slices=1,2 --beta=2.5
 cutlass_profiler --operation=conv2d --conv_kind=wgrad --n=2 --c=8 --h=5 --w=6 --k=4 --r=1 --s=1 --pad_h=0
 cutlass_profiler --kernels=sgemm --m=8
-cutlass_profiler --operation=Conv3d --n=1; cutlass_profiler --m=$M
+cutlass_profiler --operation=Trmm --n=1; cutlass_profiler --m=$M
 END
     imports "$(printf 'gemm m=2 n=%s k=3 layout=nn out=f32 count=1\n' 8 16 24 64)
 gemm m=8 n=2 k=3 layout=nn type=bf16 beta=2.5 split_k=1 count=1
@@ -94,7 +94,7 @@ gemm m=8 n=2 k=3 layout=nn type=bf16 beta=2.5 split_k=2 split_mode=serial count=
 conv pass=wgrad n=2 c=8 h=5 w=6 k=4 r=1 s=1 pad_w=1 count=1
 gemm m=1024 n=8 k=1024 type=f32 count=1" sweep.sh
     expect_output 'assumed: --pad_w=1'
-    expect_output 'left out: --operation=Conv3d (1x, first at sweep.sh:8)'
+    expect_output 'left out: --operation=Trmm (1x, first at sweep.sh:8)'
     expect_output 'M is no valid number'
 }
 

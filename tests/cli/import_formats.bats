@@ -44,23 +44,23 @@ launch() { printf '{"cat": "cuda_runtime", "name": "%s", "pid": 1, "tid": 1, "ar
     expect_output 'row-major tensors, as the trace has no strides (2x'
 }
 
-@test "a trace may hold NaN and out_dtype; shared operands and 3-D convolutions are left out" {
+@test "a trace may hold NaN and out_dtype, shared operands and 3-D convolutions" {
     {
         event mm 0 5 c10::Half '[[3,4],[4,5]]' '[[4,1],[5,1]], "a": NaN, "b": [-Infinity, inf, null], "c": "NaN\""'
         event addmm 10 5 c10::Half '[[5],[3,4],[4,5],[],[],[]]' '[[1],[4,1],[5,1]]' '"","","","6","1","2"'
         event bmm 20 5 c10::Half '[[2,3,4],[2,4,5]]' '[[12,4,1],[0,5,1]]'
         event bmm 25 4 c10::Half '[[2,3,4],[2,4,5]]' '[[24,4,1],[20,5,1]]'
-        event convolution 30 5 c10::Half '[[1,2,3,4,5],[2,2,1,1,1]]' '[]'
+        event convolution 30 5 c10::Half '[[1,2,3,4,5],[6,2,3,2,1],[],[],[],[],[],[],[]]' '[[120,1,40,10,2]]' \
+            '"","","","[1, 2, 1]","[2, 0, 1]","[1, 1, 1]","False","[0, 0, 0]","1"'
     } | trace
-    imports "$(once 'gemm m=3 n=5 k=4 layout=nn'{,' batch=2',' out=f32 alpha=2 beta=1 bias=vector'})" trace.json
+    imports "$(once 'gemm m=3 n=5 k=4 layout=nn'{,' batch=2',' batch=2 shared=b',' out=f32 alpha=2 beta=1 bias=vector'} \
+        'conv n=1 c=2 d=3 h=4 w=5 k=6 t=3 r=2 s=1 pad_d=2 pad_w=1 stride_h=2')" trace.json
     expect_output 'the call spaced or interleaved them (1x'
-    expect_output 'left out: batches whose items share an operand (1x'
-    expect_output 'left out: 3-D convolutions (1x'
 }
 
-@test "a cuBLASLt log needs no timestamps, and fp8 is not taken for another type" {
-    imports "$(once 'gemm m=72 n=1920 k=640')" "$inputs/cublaslt-no-timestamp.log" "$inputs/fp8.log"
-    expect_output 'left out: matrices of type R_8F_E4M3 (1x'
+@test "a cuBLASLt log needs no timestamps, and keeps fp8" {
+    imports "$(once 'gemm m=72 n=1920 k=640' 'gemm m=48 n=1792 k=896 type=e4m3 out=e4m3')" \
+        "$inputs/cublaslt-no-timestamp.log" "$inputs/fp8.log"
 }
 
 @test "a cuDNN log gives direct calls and graphs" {
@@ -77,8 +77,8 @@ launch() { printf '{"cat": "cuda_runtime", "name": "%s", "pid": 1, "tid": 1, "ar
         sed 's/DATA_HALF/DATA_FP8_E4M3/' graph.log
         head -n 20 graph.log
     } >app.log
-    imports "conv $layer count=2" app.log
-    for reason in 'padding that differs at the two ends' 'cudnnBackendExecute of MATMUL' '3-D convolutions' \
+    imports "conv $layer count=2"$'\n'"conv ${layer/pad_w=3/pad_w=3 pad_w_end=4} count=1" app.log
+    for reason in 'cudnnBackendExecute of MATMUL' 'only a part of their output' \
         CUDNN_DATA_FP8_E4M3 'incomplete records of convolutions'; do
         expect_output "$reason (1x"
     done
@@ -101,10 +101,10 @@ END
 
 @test "profiler commands: sparse kernels, output sizes, test lists, backticks and unknown options" {
     imports "$(once 'gemm m=320 n=704 k=960' 'conv n=4 c=16 h=30 w=30 k=40 r=3 s=3 pad_h=1 pad_w=1' \
+        'conv n=4 c=16 h=30 w=30 k=24 r=3 s=3 pad_h_end=1 pad_w_end=1 stride_h=2 stride_w=2' \
         'gemm m=1792 n=384 k=704' 'gemm m=2560 n=56 k=1216' 'gemm m=480 n=1120 k=736')" \
         "$inputs"/cutlass-{sparse,output-size,testlist,backticks}.txt
     expect_output 'left out: sparse kernels (1x'
-    expect_output 'padding that differs at the two ends (1x'
     cat >commands <<'END'
 `which cutlass_profiler` --m=1 --n=2 --k=3 --profiling-iterations=5 --novel=1
 cutlass_profiler.exe --m=4 `
@@ -112,15 +112,18 @@ cutlass_profiler.exe --m=4 `
 cutlass_profiler --conv_kind=dgrad --Activation=f32:nhwc --Filter=f16:nhwc --Output=f16:nhwc
 cutlass_profiler --operation=Gemm --testlist-file=absent.csv
 cutlass_profiler --m=1 --kernels=cutlass3x_sm90_tensorop_gemm_1x128f32xe4m3_128x128f32xe4m3_f32_f32_f32
-cutlass_profiler --n=1 --d=4 --h=4; cutlass_profiler --m=1 --op_class=sptensorop
+cutlass_profiler --n=1 --d=4 --h=5 --pad_d=2 --z=4 --kernels=cutlass_tensorop_f16_s16816fprop3d_optimized_bf16_128x128_32x3
+cutlass_profiler --m=1 --n=2 --k=3 --kernels=cutlass3x_sm90_tensorop_gemm_e4m3_e5m2_f32_void_bf16_128x128x128_1x1x1_0_tnt_fp8_fastaccum
+cutlass_profiler --m=1 --n=2 --k=3 --kernels=cutlass_tensorop_i16832gemm_s8_128x128_64x5_tn_align16; cutlass_profiler --m=1 --op_class=sptensorop
 END
     imports "$(once 'gemm m=2 n=1 k=3' 'gemm m=5 n=4 k=6' \
-        'conv pass=dgrad n=1 c=64 h=16 w=16 k=64 r=3 s=3 pad_h=1 pad_w=1 out=f32')" commands
+        'conv pass=dgrad n=1 c=64 h=16 w=16 k=64 r=3 s=3 pad_h=1 pad_w=1 out=f32' \
+        'conv n=1 c=64 d=4 h=5 w=16 k=64 t=3 r=3 s=3 pad_d=2 pad_h=1 pad_w=1 pad_d_end=0 type=bf16 out=f16' \
+        'gemm m=1 n=2 k=3 type=e4m3 b_type=e5m2 acc=fast' 'gemm m=2 n=1 k=3 type=i8 out=i32')" commands
     expect_output '--novel, an unknown option that may change it (1x'
     expect_output '--testlist-file cannot be read: absent.csv (1x'
-    expect_output 'left out: 3-D convolution kernels (1x'
     expect_output 'left out: sparse kernels (1x'
-    expect_output 'left out: fp8 or fp4 kernels (1x'
+    expect_output 'left out: block-scaled kernels (1x'
     refute_output profiling-iterations
 }
 
@@ -144,8 +147,7 @@ END
         ScaledGemmTunableOp_Float8_e4m3fn_Float8_e4m3fn_BFloat16_TN,tn_16_16_16_ld_16_16_16_rw_0_bias_None >untuned.csv
     imports "$(once 'gemm m=1408 n=704 k=330 layout=tn' 'gemm m=50 n=2816 k=704 type=bf16 beta=1 bias=vector' \
         'gemm m=45 n=45 k=80 batch=10 type=f32 lda=800' 'gemm m=2 n=1 k=3 layout=nn type=f32 mul=tf32' \
-        'gemm m=1 n=8 k=4')" "$inputs/tunableop.csv" untuned.csv
-    expect_output 'scaled fp8 (1x'
+        'gemm m=1 n=8 k=4' 'gemm m=16 n=16 k=16 type=e4m3 scale=tensor')" "$inputs/tunableop.csv" untuned.csv
     expect_output 'sizes cannot be read (1x'
 }
 
@@ -158,12 +160,14 @@ END
   MUL_MAT(type_a=q4_0,type_b=f32,m=4,n=2,k=32,bs=[1,1],nr=[1,1]): OK
   MUL_MAT_ID(type_a=f16,type_b=f32,n_mats=4,n_used=1,b=0,m=512,n=1,k=256): OK
   CONV_2D(ne_input=[9,7,3,2],ne_kernel=[3,2,3,4],type_kernel=f16,stride0=2,stride1=1,padding0=1,padding1=0,dilation0=1,dilation1=1,cwhn=0): OK
+  CONV_3D(N=1,IC=3,ID=8,IH=7,IW=6,OC=4,KD=3,KH=2,KW=1,s0=1,s1=1,s2=2,p0=0,p1=1,p2=0,d0=1,d1=1,d2=1,type_kernel=f32): OK
   CONV_2D_DW(ne_input=[9,7,4,1],ne_kernel=[3,3,1,4],stride=1,padding=1,dilation=1,cwhn=1): OK
 END
     imports "$(once 'gemm m=5 n=48 k=384 batch=6 type=f32' 'gemm m=2 n=4 k=8 batch=6 out=f32 lda=16 ldb=16' \
         'conv n=2 c=3 h=7 w=9 k=4 r=2 s=3 pad_w=1 stride_w=2 layout=nchw type=f32 filter_type=f16' \
-        'conv n=1 c=4 h=7 w=9 k=4 r=3 s=3 pad_h=1 pad_w=1 groups=4 type=f32')" tests.txt
-    for reason in 'share an operand' 'overlapping operands' 'type q4_0' 'a grouped GEMM' "the weight's type"; do
+        'conv n=1 c=4 h=7 w=9 k=4 r=3 s=3 pad_h=1 pad_w=1 groups=4 type=f32' 'gemm m=2 n=4 k=8 batch=4 shared=b out=f32' \
+        'conv n=1 c=3 d=8 h=7 w=6 k=4 t=3 r=2 s=1 pad_h=1 stride_d=2 layout=nchw type=f32' 'grouped groups=4 m=1 n=512 k=256 out=f32')" tests.txt
+    for reason in 'overlapping operands' 'type q4_0' 'the weight that they chose'; do
         expect_output "$reason (1x"
     done
 }
@@ -183,19 +187,27 @@ config() { echo "{\"hidden_size\": 64, \"num_hidden_layers\": 3, \"num_attention
     imports "$(printf 'gemm m=1 n=%s k=%s beta=1 bias=vector count=%s\n' 64 64 12 96 64 3 64 96 3)" config.json
 }
 
-@test "experts share the tokens evenly, and quantized weights are left out" {
+@test "experts are grouped GEMMs, and quantized weights keep their types" {
     members='"model_type": "deepseek_v3", "intermediate_size": 96, "vocab_size": 500, "first_k_dense_replace": 1,
         "n_routed_experts": 8, "num_experts_per_tok": 2, "n_shared_experts": 2, "moe_intermediate_size": 20,
         "q_lora_rank": 24, "kv_lora_rank": 12, "qk_nope_head_dim": 6, "qk_rope_head_dim": 3, "v_head_dim": 5'
     config "$members"
-    # 18 choices: two experts get 3 tokens, and six get 2.
-    imports "$(printf 'gemm m=%s n=%s k=%s count=%s\n' 9 24 64 3 9 36 24 3 9 15 64 3 9 44 12 3 9 64 20 3 \
-        9 96 64 2 9 64 96 1 9 8 64 2 9 40 64 4 9 64 40 2 3 20 64 8 3 64 20 4 2 20 64 24 2 64 20 12 9 500 64 1)" \
+    imports "$(printf 'gemm m=9 n=%s k=%s count=%s\n' 24 64 3 36 24 3 15 64 3 44 12 3 64 20 3 96 64 2 64 96 1 8 64 2 \
+        40 64 4 64 40 2 500 64 1 && printf 'grouped groups=8 m=18 n=%s k=%s spread=random count=%s\n' 20 64 4 64 20 2)" \
         config.json --tokens 9
-    expect_output 'spread evenly over 8 of 8 experts in 2 layers; servers run them as one grouped GEMM'
-    config "$members"', "quantization_config": {"quant_method": "fp8"}'
+    while IFS='|' read -r settings keys; do
+        config "$members, \"quantization_config\": {$settings}"
+        run ridgeline import config.json
+        expect_output "grouped groups=8 m=2 n=20 k=64 $keys count=4"
+        expect_output 'gemm m=1 n=500 k=64 count=1'
+    done <<'END'
+"quant_method": "fp8", "weight_block_size": [128, 128]|type=e4m3 out=f16 scale=block
+"quant_method": "gptq", "bits": 4, "group_size": 32, "sym": true|b_type=i4 group_size=32
+"quant_method": "awq", "bits": 4, "group_size": 128|b_type=i4 zero_points=yes
+END
+    config "$members"', "quantization_config": {"quant_method": "gptq", "bits": 3, "group_size": 32}'
     imports $'gemm m=1 n=8 k=64 count=2\ngemm m=1 n=500 k=64 count=1' config.json
-    expect_output 'left out 36 GEMMs with quantized weights (fp8)'
+    expect_output 'left out 30 GEMMs with quantized weights (gptq)'
 }
 
 @test "a config that cannot be read names the cause" {
