@@ -6,9 +6,10 @@ namespace rl {
 
 namespace {
 
-constexpr rl_tensor rl_call::*tensors[] = {
-    &rl_call::a,  &rl_call::b,       &rl_call::c,       &rl_call::d,      &rl_call::b1,
-    &rl_call::c1, &rl_call::a_scale, &rl_call::b_scale, &rl_call::b_zero, &rl_call::offsets};
+using TensorMember = rl_tensor rl_call::*;
+constexpr TensorMember tensors[] = {&rl_call::a,      &rl_call::b,      &rl_call::c,       &rl_call::d,
+                                    &rl_call::b1,     &rl_call::c1,     &rl_call::a_scale, &rl_call::b_scale,
+                                    &rl_call::b_zero, &rl_call::offsets};
 constexpr size_t address_count = 2 * std::size(tensors) + 3;
 
 // No tensor reaches halfway to the next placeholder.
@@ -22,7 +23,7 @@ uint64_t placeholder(size_t address) {
 template <class Visit>
 void for_each_address(rl_call &call, Visit visit) {
     size_t index = 0;
-    for (rl_tensor rl_call::*const tensor : tensors) {
+    for (const TensorMember tensor : tensors) {
         visit(index++, (call.*tensor).data);
         visit(index++, (call.*tensor).items);
     }
