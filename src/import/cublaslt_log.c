@@ -92,7 +92,7 @@ static void read_epilogue(call_counts *calls, const char *name, rl_epilogue *epi
  * shown. */
 static bool read_scaling(call_counts *calls, const char *compute, gemm_call *call) {
     field_text a = field(compute, "aScaleMode"), b = field(compute, "bScaleMode");
-    if (integer_field(compute, "fastAccumulationMode", 0) &&
+    if (integer_field(compute, "fastAccumulationFlag", 0) &&
         (call->a.type == RL_E4M3 || call->a.type == RL_E5M2))
         call->acc = RL_FAST;
     if (strstr(a.text, "OUTER_VEC") && strstr(b.text, "OUTER_VEC")) {

@@ -305,7 +305,9 @@ static void add_detail(log_reader *reader, const char *detail) {
     char name[48];
     detail += strspn(detail, " \t");
     TEXT_SET(name, "%.*s", (int)strcspn(detail, ":"), detail);
-    if (operation_kind)
+    if (strcmp(name, "status") == 0)
+        logged->function[0] = '\0'; /* the record of a call's return */
+    else if (operation_kind)
         start_operation(logged, operation_kind + strlen(operation_type));
     else if (value && strcmp(name, "CUDNN_NUMERICAL_NOTE_TENSOR_CORE") == 0)
         logged->allows_tf32 = strstr(value, "true");

@@ -226,3 +226,19 @@ END
     refuses 'applies only to a model' "$inputs/tunableop.csv" --tokens 2
     refuses 'looks like a shape file' - <<<$'m,n,k\n1,2,3'
 }
+
+@test "a trace and the libraries' logs agree on fp8, int8, shared operands and three dimensions" {
+    products=$(once 'gemm m=32 n=48 k=256 type=e4m3 scale=tensor' 'gemm m=32 n=80 k=256 type=e4m3 scale=row' \
+        'gemm m=32 n=64 k=256 type=e4m3 b_type=e5m2 acc=fast scale=tensor beta=1 bias=vector' \
+        'gemm m=32 n=256 k=512 type=e4m3 scale=block' 'gemm m=32 n=96 k=256 type=i8 out=i32' \
+        'gemm m=32 n=160 k=64 layout=nn batch=3 shared=b type=bf16')
+    convolutions=$(once conv{,' pass=dgrad',' pass=wgrad'}' n=1 c=8 d=5 h=6 w=7 k=16 t=3 r=2 s=1 pad_d=2 pad_w=1 stride_h=2 layout=nchw' \
+        'conv n=2 c=8 d=5 h=6 w=7 k=24 t=3 r=3 s=3 pad_d=1 pad_h=1 pad_w=1 type=bf16' \
+        'conv n=2 c=8 h=9 w=10 k=32 r=3 s=3 pad_h=1 pad_w=1 stride_h=2 stride_w=2 layout=nchw')
+    groups=$(once 'grouped groups=4 m=64 n=112 k=128 spread=random type=bf16' \
+        'grouped groups=3 m=128 n=144 k=64 layout=tn ragged=k spread=random type=bf16')
+    imports "$products" "$captures/kinds.cublaslt.log.gz"
+    imports "$convolutions" "$captures/kinds.cudnn.log.gz"
+    refute_output 'left out'
+    imports "$products"$'\n'"$convolutions"$'\n'"$groups" "$captures/kinds.trace.json.gz"
+}
