@@ -34,3 +34,14 @@ setup() {
     ridgeline new cuda project
     ridgeline check --plugin project/kernel.cu --device emulator 'm<40 n<40 k<40'
 }
+
+@test "a program links the installed library, which finds its kernels" {
+    need_command pkg-config
+    # shellcheck disable=SC2162 # pkg-config escapes the spaces in a path
+    read -a flags < <(PKG_CONFIG_PATH=$RIDGELINE_PREFIX/share/pkgconfig pkg-config --cflags --libs ridgeline)
+    cc -o user -pthread "$SOURCE/tests/kernels/library_user.c" "${flags[@]}"
+    echo device,case,family,config >winners.csv
+    run ./user winners.csv
+    expect_status 0
+    expect_output '4 threads are right'
+}
