@@ -1,7 +1,9 @@
 #include "library/winners.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "case/case.h"
 #include "case/source.h"
@@ -34,7 +36,7 @@ static bool read_winner(reader *self, const csv_row *row, failure *why) {
         if (!(cells[i] = csv_cell(row, self->columns[i]))[0])
             return refuse(why, EXIT_USAGE, "the %s is missing", headings[i]);
     rl_problem problem;
-    if (strcmp(cells[DEVICE], self->card_name) != 0)
+    if (strcasecmp(cells[DEVICE], self->card_name) != 0)
         return true;
     if (!case_parse(cells[CASE], &problem, why))
         return false;
@@ -50,6 +52,8 @@ static bool take_line(void *context, char *line, size_t number, failure *why) {
     bool is_header = !self->delimiter;
     if (is_header)
         self->delimiter = *(strpbrk(line, ",;\t") ?: ",");
+    for (char *at = line; is_header && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
     csv_row row;
     csv_split(line, self->delimiter, &row);
     bool taken = row.fault ? refuse(why, EXIT_USAGE, "%s", row.fault)
@@ -66,7 +70,8 @@ bool winners_read(winner_list *list, const char *path, const char *card_name, in
         return false;
     size_t before = list->count;
     reader self = {.list = list, .card_name = card_name};
-    bool read = source_each_line(source, path, take_line, &self, why);
+    bool read = source_each_line(source, path, take_line, &self, why) &&
+                (self.delimiter || refuse(why, EXIT_USAGE, "%s is empty", path));
     source_close(source);
     if (!read)
         winners_truncate(list, before);
