@@ -1,7 +1,7 @@
 """Humming's GEMM with int4 weights as a baseline: pip install humming-kernels==0.1.21.post1.
 
-Its own choice is often stream-K, which adds the slices of a sum in 16 bits. Where validation finds that
-wrong, the faster of the other two schedules counts.
+Its own schedule is mostly stream-K, which adds the slices of a sum in 16 bits, and so is wrong for acc=f32.
+The others do without, two of them with other tiles. --verbose prints the time of each.
 """
 
 import functools
@@ -45,10 +45,26 @@ def repack(
     return layer, transform_humming_tensors(layer, stored)
 
 
+def scheduled(own: dict[str, Any], schedule: str) -> dict[str, Any]:
+    if schedule == "own":
+        return own
+    tuning = {**own, "use_stream_k": False}
+    if schedule == "whole_sums":
+        return tuning
+    rows = own["block_shape"][0]
+    assert rows <= 64, "there are enough tiles already"
+    # More warps along k make up for the blocks that stream-K would add.
+    depth = 256 if rows <= 32 else 128
+    tuning.update(block_shape=(rows, 128, depth), warp_shape=(rows, 32, 64), num_stages=4, num_ctas_per_sm=1)
+    if schedule == "narrow":
+        tuning.update(block_shape=(rows, 64, 256), mma_type="mma")
+    return tuning
+
+
 @ridgeline.kernel(
     name="humming",
     accepts="gemm type=f16,bf16 b_type=i4 group_size=32,64,128 zero_points m>=1 n%256 n>=256 k%256 k>=256",
-    configs=[{"schedule": "own"}, {"schedule": "no_stream_k"}, {"schedule": "batch_invariant"}],
+    configs=[{"schedule": name} for name in ("whole_sums", "deep", "narrow", "own")],
     pack=repack,
     baseline=True,
 )
@@ -56,11 +72,5 @@ def int4_gemm(
     a: torch.Tensor, b: tuple[Any, dict[str, torch.Tensor]], out: torch.Tensor, schedule: str
 ) -> None:
     layer, weights = b
-    compute = {"use_batch_invariant": schedule == "batch_invariant"}
-    tuning = get_heuristics_config(layer, shape_m=a.shape[0], **compute)
-    if schedule == "no_stream_k":
-        assert tuning.get("use_stream_k", True), "its own choice has no stream-K"
-        tuning = {**tuning, "use_stream_k": False}
-    humming_forward(
-        layer, a, outputs=out, locks=stream_k_locks(), compute_config=compute, tuning_config=tuning, **weights
-    )
+    tuning = scheduled(get_heuristics_config(layer, shape_m=a.shape[0]), schedule)
+    humming_forward(layer, a, outputs=out, locks=stream_k_locks(), tuning_config=tuning, **weights)
