@@ -18,8 +18,8 @@ static void expect_named_only(const char *text, const key_row *row) {
     assert_true(case_parse(text, &problem, &why));
     snprintf(accepts, sizeof accepts, "%s type out mul %s", operation_of(&problem)->name, row->name);
     assert_int_equal(case_accepted_by(&problem, accepts, &why), CASE_ACCEPTED);
-    /* No choice of the first release had more than four values. */
-    key_put(row, &problem, 4);
+    /* No choice of the first release had more than four values. b_type came later, with those up to i4. */
+    key_put(row, &problem, strcmp(row->name, "b_type") == 0 ? RL_I4 + 1 : 4);
     assert_int_equal(case_accepted_by(&problem, accepts, &why), CASE_KEY_DECLINED);
     assert_non_null(strstr(why.text, row->name));
 }
