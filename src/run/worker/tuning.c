@@ -3,6 +3,7 @@
 #include "measure/statistics.h"
 #include "run/worker/run_off.h"
 #include "run/worker/search.h"
+#include "util/system.h"
 
 enum {
     MOST_WRONG = 3, /* of a kernel's listed candidates; a baseline's are all tried, to keep it strong */
@@ -55,6 +56,13 @@ static void pick_fastest_correct(standings *ranking, checker *inputs) {
     }
 }
 
+/* A long search lowers the clock, which an H200 may not report as throttling. */
+static void rest_after_long_search(const contender *self, const worker_state *worker) {
+    static const double rest_seconds = 0.3;
+    if (worker->device.card && worker->settings.effort.restarts && self->list.count > self->listed_count)
+        sleep_seconds(rest_seconds);
+}
+
 static void tune(contender *self, group *within, bool searches) {
     failure why;
     checker *inputs = group_checker(within, &self->problem, &why);
@@ -66,8 +74,10 @@ static void tune(contender *self, group *within, bool searches) {
         standings_enter(&ranking, i);
     if (searches)
         search_neighbours(&ranking);
+    rest_after_long_search(self, within->worker);
     pick_fastest_correct(&ranking, inputs);
     standings_end(&ranking);
+    rest_after_long_search(self, within->worker);
 }
 
 void tune_contender(contender *self, group *within) {
