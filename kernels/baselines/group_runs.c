@@ -20,5 +20,6 @@ group_run typical_run(const rl_grouped *grouped, bool joins) {
     if (is_even && total > 0)
         return (group_run){.count = joins ? grouped->groups : 1, .size = total / grouped->groups};
     /* A ragged size that happens to be aligned would promise kernels that most groups cannot use. */
-    return (group_run){.count = 1, .size = divide_up(total, grouped->groups) | 1};
+    const int64_t odd = divide_up(total, grouped->groups) | 1;
+    return (group_run){.count = 1, .size = odd > total && total > 0 ? total : odd};
 }

@@ -32,6 +32,10 @@ int pass_copy(rl_call *call, const matrix *to, const matrix *from);
 /* Transposes, converts and pads each item. */
 int pass_transpose(rl_call *call, const matrix *to, const matrix *from);
 
+/* The same for a convolution's dense input and filter, in one launch if it can. */
+int pass_transpose_with_filter(rl_call *call, const matrix *to, const matrix *from, const matrix *filter_to,
+                               const matrix *filter);
+
 /* The same with the job's epilogue. Its C is shaped as `to` is. */
 int pass_transpose_and_finish(rl_call *call, const finishing *job);
 

@@ -44,6 +44,9 @@ static void choose_types(product *core, route way) {
         core->acc = sums_in_half ? RL_F16 : RL_F32;
         core->a.type = core->b.type = core->type;
     }
+    /* cuBLAS's grouped call does not round to 16 bits itself. */
+    if (way.classic && core->groups > 0 && core->type == RL_F32 && core->mul != RL_F32)
+        core->mul = RL_TF32;
     if (way.scales_late || !is_fp8(core->type))
         core->scale = RL_SCALE_NONE;
     core->gate = RL_ACT_NONE;

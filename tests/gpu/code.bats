@@ -9,13 +9,13 @@ setup() {
     [ -n "$nvcc" ] || skip "no CUDA Toolkit"
 }
 
-# expect_right KERNEL CASE LIBRARY
+# expect_right KERNEL CASE FLAG...
 expect_right() {
     need_plugin "cuda/$1"
     ridgeline run "$2" --kernel "$1" --no-baselines --time-cap 0.01 --no-report
     ridgeline code latest "$2" --kernel "$1" >winner.c
-    "$nvcc" winner.c -o winner -lcuda "$3"
-    run ./winner
+    "$nvcc" winner.c -o winner -lcuda "${@:3}"
+    LD_LIBRARY_PATH=$BUILD/lib:${LD_LIBRARY_PATH-} run ./winner
     expect_status 0
     expect_output "us from a cold L2"
 }
@@ -28,6 +28,14 @@ expect_right() {
 
 @test "a program for cuDNN is right" {
     expect_right cudnn 'conv n=2 c=64 h=14 w=14 k=64 r=3 s=3 pad=1 pass=dgrad' -lcudnn
+}
+
+@test "programs for our own kernels are right" {
+    local case
+    for case in 'gemm m=40 n=64 k=256 b_type=i4' 'grouped sizes=48+0+72 n=64 k=96 gate=silu' \
+        'conv n=2 c=16 h=9 w=9 k=16 r=3 s=3 pass=wgrad' 'b2b m=72 k0=96 n0=48 n1=64 beta0=1 beta1=1 bias1=vector'; do
+        expect_right sm80 "$case" -I"$SOURCE/include" -L"$BUILD/lib" -lridgeline
+    done
 }
 
 @test "a program notices a wrong call" {

@@ -53,7 +53,7 @@ static void other_names_are_refused(void **state) {
     static const char *const names[] = {"",          "default",      "128x256",      "a",
                                         "a66t",      "a66 ",         "a66s35t20",    "a66k1",
                                         "a066",      "t20",          "a66+",         "a1+a2+a3",
-                                        "heuristic", "streams64-a1", "streams-1-a1", "a99999999999"};
+                                        "heuristic", "streams65-a1", "streams-1-a1", "a99999999999"};
     lt_choices read;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         assert_false(lt_read_name(names[i], &read));

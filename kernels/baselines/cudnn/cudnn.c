@@ -67,11 +67,19 @@ static int prepare(rl_call *call) {
     return -1;
 }
 
-static int passes_before(rl_call *call, const cudnn_sequence *steps) {
+static int stage_operands(rl_call *call, const cudnn_sequence *steps) {
+    const conv_tensors *given = &steps->whole;
+    if (steps->way.to_nhwc && steps->stages_a && steps->stages_b && steps->conv.pass != RL_WGRAD)
+        return pass_transpose_with_filter(call, &steps->staged_a, &given->a, &steps->staged_b, &given->b);
     int (*const pass)(rl_call *, const matrix *, const matrix *) =
         steps->way.to_nhwc ? pass_transpose : pass_copy;
-    if ((steps->stages_b && pass(call, &steps->staged_b, &steps->whole.b)) ||
-        (steps->stages_a && pass(call, &steps->staged_a, &steps->whole.a)) ||
+    if (steps->stages_b && pass(call, &steps->staged_b, &given->b))
+        return -1;
+    return steps->stages_a ? pass(call, &steps->staged_a, &given->a) : 0;
+}
+
+static int passes_before(rl_call *call, const cudnn_sequence *steps) {
+    if (stage_operands(call, steps) ||
         (steps->way.pads && steps->conv.pass != RL_DGRAD && pass_shift(call, &steps->padding)))
         return -1;
     return output_before(call, &steps->output);

@@ -19,6 +19,12 @@ static bool keeps_precision(const rl_problem *problem, cudnn_route way, const en
     return problem->mul != RL_F32 || !engine_has_note(of, CUDNN_NUMERICAL_NOTE_TENSOR_CORE);
 }
 
+/* cuDNN's guide wants the product among the inputs of every node, and C times beta has none. The engines on
+ * tensor cores get it right all the same; the one on CUDA cores accepts it and does not. */
+static bool misreads(const graph_spec *spec, const engine *of) {
+    return spec->tensors[ID_BETA].rank && !engine_has_note(of, CUDNN_NUMERICAL_NOTE_TENSOR_CORE);
+}
+
 static void describe(const engine *of, rl_candidate *candidate) {
     static const char *const words[] = {
         [CUDNN_NUMERICAL_NOTE_TENSOR_CORE] = "tensor cores",
@@ -70,7 +76,7 @@ static bool offer(const opened_route *on, const engine *of) {
     rl_candidate candidate = {.flags = output_flags(&steps.output) | RL_ROUNDS_EARLY |
                                        (is_transform(of) ? RL_TRANSFORM : 0),
                               .scratch_bytes = memory.scratch_bytes};
-    if (!keeps_precision(call->problem, on->way, of) ||
+    if (!keeps_precision(call->problem, on->way, of) || misreads(&on->spec, of) ||
         of->workspace_bytes > call->device->memory_bytes / 2 ||
         !cudnn_write_name(call->problem, &chosen, candidate.name, sizeof candidate.name))
         return false;

@@ -22,7 +22,7 @@ typedef struct {
     int32_t of[LT_SETTING_COUNT];
 } lt_settings;
 
-enum { LT_MOST_STREAMS = 32 };
+enum { LT_MOST_STREAMS = 64 };
 
 /* That a call may use. A single one gets more than the usual 32 MiB, so that memory never rules out a split.
  */

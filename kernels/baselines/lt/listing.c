@@ -9,7 +9,7 @@ _Static_assert(sizeof(lt_choices) <= sizeof((rl_candidate){0}).data, "the choice
 
 enum {
     PAIRED = 8, /* b2b offers all pairs of so many picks; later ones meet the other product's first */
-    USUAL_STREAMS = 8,
+    USUAL_STREAMS = 32,
     MOST_ITEM_CALLS = 4096,
     MOST_NEIGHBOURS = 512,
 };
@@ -67,8 +67,11 @@ static const char *sums_of(const product *core) {
                                   : "fp32";
 }
 
-static void describe(const pick *part, const sequence *steps, char *notes, size_t size) {
-    const product *core = &steps->core;
+static void describe(const pick *part, const product *whole, char *notes, size_t size) {
+    route way = part->choice.way;
+    way.groups_aligned = true;
+    const sequence steps = sequence_plan(whole, way, &(arena){0});
+    const product *core = &steps.core;
     const bool fused = product_adds_vector(core) || core->epilogue.act != RL_ACT_NONE;
     append(notes, size, "%s, %s sums%s", part->on_tensor_cores ? "tensor cores" : "CUDA cores", sums_of(core),
            fused ? ", fused epilogue" : "");
@@ -77,7 +80,9 @@ static void describe(const pick *part, const sequence *steps, char *notes, size_
                core->groups == 0              ? "item"
                : core->scale == RL_SCALE_NONE ? "run of equal groups"
                                               : "group");
-    sequence_describe(steps, notes, size);
+    sequence_describe(&steps, notes, size);
+    if (steps.cuts_scales && steps.row_step > 1 && !output_has_last_pass(&steps.output))
+        append(notes, size, "; a pass over D unless every size is a multiple of %d", (int)steps.row_step);
 }
 
 static void offer(const listing *from, const pick parts[MOST_PRODUCTS]) {
@@ -87,9 +92,9 @@ static void offer(const listing *from, const pick parts[MOST_PRODUCTS]) {
     for (int i = 0; i < from->count; i++) {
         char *workspace = NULL;
         chosen.parts[i] = parts[i].choice;
-        const sequence steps = lt_step_plan(&from->wholes[i], &parts[i].choice, &memory, &workspace);
+        lt_step_plan(&from->wholes[i], &parts[i].choice, &memory, &workspace);
         append(candidate.notes, sizeof candidate.notes, "%s", i ? ", then " : "");
-        describe(&parts[i], &steps, candidate.notes, sizeof candidate.notes);
+        describe(&parts[i], &from->wholes[i], candidate.notes, sizeof candidate.notes);
     }
     const lt_choice *first = &chosen.parts[0];
     if (from->count == 1 && !first->streams && first->settings.of[LT_SPLIT] > 1)
@@ -102,7 +107,7 @@ static void offer(const listing *from, const pick parts[MOST_PRODUCTS]) {
 
 /* Several calls start from the heuristic's own pick for each, on a few numbers of streams. */
 static int add_plain_loops(pick first, pick *picks) {
-    static const int counts[] = {USUAL_STREAMS, 1, 4, 16};
+    static const int counts[] = {USUAL_STREAMS, 8, 1};
     first.choice.asks_heuristic = true;
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         picks[i] = first;

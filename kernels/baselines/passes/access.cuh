@@ -2,7 +2,7 @@
 // speed.
 #pragma once
 
-#include "baselines/matrix.h"
+#include "baselines/passes.h"
 #include "elements.cuh"
 
 #include <cuda_fp8.h>
@@ -158,6 +158,14 @@ __device__ void apply_epilogue(const rl_epilogue &epilogue, const matrix &c, int
 #pragma unroll
     for (int i = 0; i < CHUNK; i++)
         values[i] = activate(epilogue.alpha * values[i] + epilogue.beta * addends[i], epilogue.act);
+}
+
+inline finishing plain_copy(const matrix &to, const matrix &from) {
+    finishing job = {};
+    job.to = to;
+    job.from = from;
+    job.epilogue.alpha = 1;
+    return job;
 }
 
 // A copy within one type needs no arithmetic, so a type that cannot be stored passes for one that can.

@@ -160,9 +160,6 @@ int pass_finish(rl_call *call, const finishing *given) {
 }
 
 int pass_copy(rl_call *call, const matrix *to, const matrix *from) {
-    finishing job = {};
-    job.to = *to;
-    job.from = *from;
-    job.epilogue.alpha = 1;
+    const finishing job = plain_copy(*to, *from);
     return pass_finish(call, &job);
 }
