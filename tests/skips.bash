@@ -10,7 +10,7 @@ documented_skip="
         OR params ->> 'out' = 'e4m3' OR params ->> 'gate' <> 'none')
     OR kernel IN ('sm80', 'sm90') AND acc = 'f16' AND (op = 'grouped' OR params ->> 'gate' <> 'none')
     OR kernel = 'sm90' AND reason = 'cannot split k under a gate'
-    OR kernel = 'sm80' AND params ->> 'gate' <> 'none' AND params ->> 'scale' = 'block' AND n % 16 <> 0
+    OR kernel = 'sm80' AND params ->> 'gate' <> 'none' AND params ->> 'scale' = 'block' AND (params ->> 'n') % 16 <> 0
     OR acc = 'f16' AND type <> 'f16'
     OR kernel GLOB 'sm*' AND type = 'f32' AND NOT (op = 'conv' AND params ->> 'mul' = 'f16')
        AND NOT (kernel = 'sm80' AND op IN ('gemm', 'grouped') AND params ->> 'mul' <> 'f32')
