@@ -33,12 +33,13 @@ class Addends {
     }
 
     // This lane's two values of a vector C for a chunk, or zeros without a C. In a swapped tile the vector
-    // runs down the rows, and they are those of the lane's own.
-    PTX_DEVICE void load_vector(uint16_t (&bits)[2], const Work &work, int chunk_column) const {
-        static_assert(!Tile::swapped || Tile::fragments == 1, "a swapped tile's chunks share their rows");
+    // runs down the rows, and they are those of the lane's own. The chunk begins `offset` after the warp's
+    // first.
+    PTX_DEVICE void load_vector(uint16_t (&bits)[2], const Work &work, int offset) const {
+
         constexpr int apart = Tile::swapped ? 8 : 1;
-        const int index = Tile::swapped ? work.m + seat.row + late_lane_index() / 4
-                                        : work.n + chunk_column + 2 * late_lane_index();
+        const int index = Tile::swapped ? work.m + seat.row + offset + late_lane_index() / 4
+                                        : work.n + offset + 2 * late_lane_index();
         const char *const first = output.c.first + 2 * int64_t{index};
         PTX_UNROLL
         for (int i = 0; i < 2; i++)
@@ -64,7 +65,7 @@ class Addends {
     PTX_DEVICE void scale_and_add(const Work &work, Chunk<Tile> &chunk) const {
         if (output.rounding == Rounding::affine) {
             uint16_t bits[2];
-            load_vector(bits, work, chunk.column);
+            load_vector(bits, work, Tile::swapped ? chunk.row - seat.row : chunk.column);
             add_vector(chunk.values, bits, output.type);
             return;
         }

@@ -128,22 +128,24 @@ class RowMajorEpilogue {
     using Part = Chunk<Tile>;
     static constexpr int count = Part::count, across = Part::across;
     using Values = float[count];
+    static constexpr int buffers = Tile::staging_bytes / chunk_bytes;
+    static constexpr bool stages_all = !Tile::overlaps && buffers >= Part::total;
 
     PTX_DEVICE static constexpr int held_index(int chunk) {
         return (chunk / across * Tile::n + Part::column_of(chunk)) / 4;
     }
 
-    // Single chunks take turns on two buffers. A tile that does not overlap may have just sent all of them at
-    // once.
+    // Single chunks take turns on two buffers, if there are two. A tile that stages all may have just sent
+    // them at once.
     PTX_DEVICE uint32_t open_buffer() {
-        store.template wait<Tile::overlaps ? 1 : 0>();
-        half ^= chunk_bytes;
+        store.template wait<stages_all || buffers == 1 ? 0 : 1>();
+        half ^= buffers > 1 ? chunk_bytes : 0;
         return seat.staging + half;
     }
 
     // Chunk by chunk keeps TMA busy where the staging memory holds only two.
     PTX_DEVICE void store_all_held(Corner corner) {
-        if constexpr (Tile::overlaps) {
+        if constexpr (!stages_all) {
             PTX_UNROLL
             for (int i = 0; i < Part::total; i++) {
                 const uint32_t buffer = open_buffer();
@@ -191,12 +193,13 @@ class RowMajorEpilogue {
     PTX_DEVICE void hold_as(const Work &work, const Sums<Tile, Register> &sums) {
         if (!Curved && output.rounding == Rounding::plain)
             return hold_changed<Result>(sums, [](Part &) {});
-        uint16_t bits[across][2];
+        uint16_t bits[Tile::swapped ? Tile::fragments : across][2];
         PTX_UNROLL
-        for (int i = 0; i < across; i++)
-            addends.load_vector(bits[i], work, Part::column_of(i));
+        for (int i = 0; i < (Tile::swapped ? Tile::fragments : across); i++)
+            addends.load_vector(bits[i], work, Tile::swapped ? 64 * i : Part::column_of(i));
         hold_changed<Result>(sums, [&](Part &chunk) {
-            addends.add_vector(chunk.values, bits[chunk.index % across], Result);
+            addends.add_vector(chunk.values,
+                               bits[Tile::swapped ? chunk.index / across : chunk.index % across], Result);
             if constexpr (Curved) {
                 PTX_UNROLL
                 for (int i = 0; i < count; i++)

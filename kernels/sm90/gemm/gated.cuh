@@ -18,7 +18,7 @@ template <rl_type Type>
 std::vector<GatedTile> lean_gated_kernels() {
     return gated_kernels<forms_of(Type), Type,
 #ifndef RL_ONE_CONFIG
-                         Tile<2, 1, 128>, Tile<2, 1, 112>, Tile<2, 1, 64>, Tile<1, 1, 128>, Tile<1, 1, 32>,
+                         Tile<2, 1, 128>, Tile<2, 1, 64>, Tile<1, 1, 128>, Tile<1, 1, 32>,
 #endif
                          Tile<1, 1, 64>>();
 }

@@ -14,6 +14,7 @@ struct GatedParameters : GemmParameters {
 
 template <class Tile, unsigned Forms, int Type>
 struct GatedBlock : GemmBlock<Doubled<Tile>, Forms, GatedEpilogue<Tile, Type>> {
+    static_assert(Tile::n % 32 == 0, "four blocks each multicast whole groups of 8 rows of a half");
     using Epilogue = GatedEpilogue<Tile, Type>;
     using Plain = GemmBlock<Doubled<Tile>, Forms, Epilogue>;
     using Queue = WorkQueue<Tile, false>;

@@ -50,7 +50,7 @@ std::vector<GemmTile> gemm_tiles(const rl_problem &problem) {
         lean.shape.reductions =
             bit_of(Reduction::none) | (lean.shape.swapped ? 0 : bit_of(Reduction::global));
         for (GemmTile &other : tiles)
-            if (other.shape.m == lean.shape.m && other.shape.n == lean.shape.n &&
+            if (!other.shape.is_lean && other.shape.m == lean.shape.m && other.shape.n == lean.shape.n &&
                 other.shape.pingpong == lean.shape.pingpong && other.shape.swapped == lean.shape.swapped)
                 other.shape.reductions &= ~lean.shape.reductions;
         tiles.push_back(lean);

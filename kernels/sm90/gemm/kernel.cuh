@@ -3,6 +3,7 @@
 
 #include "sm90/epilogue/row_major.cuh"
 #include "sm90/gemm/block.cuh"
+#include "sm90/pipeline/paced_tile.cuh"
 #include "sm90/plan/plan.cuh"
 
 #include <vector>

@@ -31,17 +31,35 @@ class Mailbox {
         parity ^= 1;
     }
 
+    // By one lane.
     PTX_DEVICE bool read(GroupTile &tile) {
         ptx::barrier_wait(full(), parity);
         parity ^= 1;
-        tile = peek();
+        tile = ptx::load_shared<GroupTile>(base);
         return tile.rows > 0;
     }
 
-    // The tile last read, until it is released.
-    PTX_DEVICE GroupTile peek() const { return ptx::load_shared<GroupTile>(base); }
+    // By a whole warp. Only one lane touches the tile and releases it, since racecheck sees no order between
+    // lanes.
+    PTX_DEVICE bool wait() {
+        ptx::barrier_wait(full(), parity);
+        parity ^= 1;
+        return ptx::shuffle(ptx::lane_index() == 0 ? ptx::load_shared<GroupTile>(base).rows : 0, 0) > 0;
+    }
 
-    // By one lane of each reader.
+    // The same, after wait.
+    PTX_DEVICE GroupTile take() const {
+        GroupTile tile = {};
+        if (ptx::lane_index() == 0) {
+            tile = ptx::load_shared<GroupTile>(base);
+            release();
+        }
+        ptx::sync_warp();
+        return {ptx::shuffle(tile.group, 0), ptx::shuffle(tile.row, 0), ptx::shuffle(tile.rows, 0),
+                ptx::shuffle(tile.column, 0)};
+    }
+
+    // After read.
     PTX_DEVICE void release() const { ptx::barrier_arrive(empty()); }
 
   private:

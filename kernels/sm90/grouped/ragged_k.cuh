@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sm90/grouped/ragged_k_kernel.cuh"
+#include "sm90/pipeline/paced_tile.cuh"
 #include "sm90/plan/whole_tiles.cuh"
 
 namespace rl::sm90 {
@@ -17,7 +18,8 @@ template <rl_type Type>
 std::vector<RaggedKTile> lean_ragged_k_kernels() {
     return ragged_k_kernels<forms_of(Type), Type,
 #ifndef RL_ONE_CONFIG
-                            Tile<2, 1, 256>, Tile<2, 1, 192>, Tile<2, 1, 128>, Tile<2, 2, 128, true>,
+                            Tile<2, 1, 256>, Tile<2, 1, 128>, Paced<Tile<2, 2, 128, true>>,
+                            Paced<Tile<2, 2, 192, true>>, Paced<Tile<2, 3, 128, true>>,
 #endif
                             Tile<1, 1, 64>>();
 }

@@ -113,7 +113,7 @@ void add_options(rl_call *call, int index, const RaggedMTile &tile, std::vector<
         if (tallest > tile.shape.n || (tallest > 32 && tallest / 2 >= problem.gemm.m))
             continue;
         for (const int team_size : {1, 2}) {
-            RaggedMPlan plan = {problem, tile.shape, {index, tallest, team_size, false, 0, 1, 3, 0, false}};
+            RaggedMPlan plan = {problem, tile.shape, {index, tallest, team_size, false, 0, 1}};
             if ((team_size > 1 && (tallest < 64 || problem.gemm.n <= tile.shape.m)) ||
                 !fit(call, plan, tile.kernel))
                 continue;
@@ -202,9 +202,7 @@ int plan_ragged_m(rl_call *call) {
     parameters.ring = {choice.stages, plan.stage_bytes(), choice.team_size};
     parameters.form = form_of(arithmetic_of(problem), !conversion_of_b(problem).k_major, false);
     parameters.steps = static_cast<int>(std::max<int64_t>(divide_up<int64_t>(gemm.k, step_k), 1));
-    parameters.lead_steps = choice.lead_steps;
-    parameters.b_read_ahead = choice.b_read_ahead;
-    parameters.b_is_read_once = choice.b_is_read_once;
+    parameters.b_is_read_once = 2 * gemm.m <= choice.tallest * problem.grouped.groups;
     parameters.gate = {gemm.gate, gemm.epilogue.alpha};
     parameters.output =
         general_output({call->c, call->d, problem.out, is_gated(problem) ? mere_rounding : gemm.epilogue,

@@ -21,10 +21,9 @@ std::vector<RaggedMTile> lean_ragged_m_kernels() {
     return ragged_m_kernels<forms, Type, RaggedTile<2, 96, Gated>>();
 #else
     if constexpr (Gated)
-        return ragged_m_kernels<forms, Type, RaggedTile<2, 160, true>, RaggedTile<1, 64, true>>();
+        return ragged_m_kernels<forms, Type, RaggedTile<2, 128, true>, RaggedTile<1, 64, true>>();
     else
-        return ragged_m_kernels<forms, Type, RaggedTile<2, 256, false>, RaggedTile<3, 160, false>,
-                                RaggedTile<1, 128, false>>();
+        return ragged_m_kernels<forms, Type, RaggedTile<2, 256, false>, RaggedTile<1, 128, false>>();
 #endif
 }
 
@@ -35,8 +34,6 @@ struct RaggedMChoice {
     int team_size;
     bool claims; // tiles from a counter
     int stages, teams;
-    int lead_steps, b_read_ahead;
-    bool b_is_read_once;
 };
 
 int list_ragged_m(rl_call *call);

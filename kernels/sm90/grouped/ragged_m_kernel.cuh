@@ -30,8 +30,6 @@ struct RaggedMParameters {
     Dispatch dispatch;
     RingShape ring;
     int form, steps;
-    int lead_steps;   // of the first warpgroup over the second at the end of a tile, as in gemm/block.cuh
-    int b_read_ahead; // steps by which B is fetched into L2 before it is loaded
     bool b_is_read_once;
     Gate gate;
     BoxLoader b[2];
@@ -55,7 +53,7 @@ template <class Tile, unsigned Forms, int Type>
 class RaggedMBlock {
   public:
     static constexpr int consumer_warps = 4 * Tile::consumers;
-    static constexpr int producer_registers = Tile::consumers == 1 ? 0 : Tile::consumers == 2 ? 40 : 32;
+    static constexpr int producer_registers = Tile::consumers == 2 ? 40 : 0;
     static constexpr bool producers_look_ahead = true;
 
     PTX_DEVICE RaggedMBlock(const RaggedMParameters &p, uint32_t shared, int warp)
@@ -98,16 +96,13 @@ class RaggedMBlock {
         Ring stages = ring();
         Mailbox mailbox(shared);
         Epilogue epilogue(p.output, seat);
-        GroupTile tile = {};
-        while (mailbox.read(tile)) {
-            ptx::sync_warp();
-            if (ptx::elect_one())
-                mailbox.release();
+        while (mailbox.wait()) {
+            const GroupTile tile = mailbox.take();
             epilogue.begin(tile);
             ptx::sync_warp();
             float sums[Tile::halves][Tile::n / 2];
             clear(sums);
-            multiply(sums, stages, seat, ptx::shuffle(units_of(tile), 0), epilogue);
+            multiply(sums, stages, seat, units_of(tile), epilogue);
             store_held(epilogue);
             epilogue.take(tile, [&](int i) {
                 return Tile::gated ? p.gate.apply(sums[0][i], sums[Tile::halves - 1][i]) : sums[0][i];
@@ -121,6 +116,8 @@ class RaggedMBlock {
   private:
     using Epilogue = RaggedEpilogue<Tile, Type>;
     static constexpr int loaders = 1 + Tile::halves, a_offset = Tile::halves * Tile::half_bytes;
+    // B comes from memory, so a longer lead would starve the ring.
+    static constexpr int lead_steps = Tile::gated ? 2 : 1;
     static constexpr int dispatch_steps = 6; // that it may take to claim and find a tile
 
     PTX_DEVICE Ring ring() const { return {p.ring, shared, Tile::stages_offset}; }
@@ -171,7 +168,7 @@ class RaggedMBlock {
             mailbox.release();
             ptx::Coordinates at =
                 b.first_box(Side::b, {0, tile.column * Tile::m, tile.group, 0, 0, 0, 0, true}, 0);
-            int to_read_ahead = p.b_read_ahead > 0 ? p.steps - p.b_read_ahead : 0;
+
             stages.fill(p.steps, [&](uint32_t stage, uint32_t barrier) {
                 ptx::barrier_arrive_expecting(barrier, p.b[0].bytes);
                 PTX_NO_UNROLL
@@ -182,11 +179,8 @@ class RaggedMBlock {
                         ptx::load_box(destination, &b.map, from, barrier, policy);
                     else
                         ptx::load_box(destination, &b.map, from, barrier);
-                    if (to_read_ahead > 0)
-                        ptx::prefetch_box(&b.map, {from.x + p.b_read_ahead * x_step,
-                                                   from.y + p.b_read_ahead * y_step, at.z, at.w});
                 }
-                to_read_ahead--;
+
                 at.x += x_step;
                 at.y += y_step;
             });
@@ -210,7 +204,7 @@ class RaggedMBlock {
 
     PTX_DEVICE void multiply(float (&sums)[Tile::halves][Tile::n / 2], Ring &stages, const Seat &seat,
                              int units, Epilogue &epilogue) const {
-        const Stagger<Tile::consumers> stagger(p.ring, p.steps, p.lead_steps, seat);
+        const Stagger<Tile::consumers> stagger(p.ring, p.steps, lead_steps, seat);
         overlap_steps(
             sums, stages, p.steps,
             [&] {

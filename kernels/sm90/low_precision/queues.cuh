@@ -50,20 +50,16 @@ class GroupQueue {
     }
 
     PTX_DEVICE bool next(Work &work) {
-        GroupTile tile;
         work = {0, 0, 0, 0, p.schedule.steps, 0, 0, true};
-        return ptx::ballot(mailbox.read(tile)) != 0;
+        return mailbox.wait();
     }
 
     PTX_DEVICE Place place(Work &work) const {
-        const GroupTile tile = mailbox.peek();
-        ptx::sync_warp();
-        if (ptx::elect_one())
-            mailbox.release();
-        work.batch = ptx::shuffle(tile.group, 0);
-        work.m = ptx::shuffle(tile.row, 0);
-        work.n = ptx::shuffle(tile.column, 0) * columns;
-        return {work.batch, work.m, work.n, work.m + ptx::shuffle(tile.rows, 0)};
+        const GroupTile tile = mailbox.take();
+        work.batch = tile.group;
+        work.m = tile.row;
+        work.n = tile.column * columns;
+        return {work.batch, work.m, work.n, work.m + tile.rows};
     }
 
     // Rows past a tile's end are another group's. They only reach sums that are dropped.
