@@ -22,8 +22,10 @@ random_layers() {
         width=${widths[RANDOM % 10]}
         channels=$((width <= 8 ? 8 * (2 + RANDOM % 4) : 2 * width)) taps=$((width <= 8 ? 7 : width == 16 ? 5 : 3))
         r=$((1 + RANDOM % taps)) s=$((1 + RANDOM % taps))
+        if ((width > 16 && r * s == 1)); then s=2; fi
         echo "conv n=$((1 + RANDOM % $2)) c=$channels k=c groups=$((channels / width)) r=$r s=$s" \
             "h=$((r + RANDOM % $3)) w=$((s + RANDOM % $3)) pad_h=$((RANDOM % (r + 1))) pad_w=$((RANDOM % (s + 1)))" \
-            "stride=$((1 + RANDOM % 2)) pass=${passes[i % 3]} type=${types[RANDOM % 2]} ${epilogues[RANDOM % 4]}"
+            "pad_h_end=$((RANDOM % 4)) stride=$((1 + RANDOM % 2))" \
+            "pass=${passes[i % 3]} type=${types[RANDOM % 2]} ${epilogues[RANDOM % 4]}"
     done
 }

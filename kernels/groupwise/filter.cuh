@@ -2,6 +2,7 @@
 #pragma once
 
 #include "groupwise/walk.cuh"
+#include "ptx/async_copy.cuh"
 #include "ptx/matrix.cuh"
 
 namespace rl::groupwise {

@@ -6,7 +6,7 @@
 #include "core/launches.cuh"
 #include "groupwise/forms.cuh"
 #include "groupwise/gradient_sum.cuh"
-#include "groupwise/walk.cuh"
+#include "groupwise/mover.cuh"
 #include "ptx/matrix.cuh"
 #include "ptx/mma.cuh"
 
@@ -17,49 +17,47 @@ namespace {
 struct Parameters {
     Walk walk;
     Divisor group_octets;
-    int width, warp_sums, strips; // width: of a group within an octet
+    int width, octet_sums, strips; // width: of a group within an octet
     float *partials;
     rl_type type;
 };
 
+// One octet of a warp's k.
 template <int Taps, int Span, int Down>
-class Warp {
+class Octet {
   public:
-    PTX_DEVICE explicit Warp(const Parameters &p) : p(p), share(p.walk, p.group_octets) {
+    PTX_DEVICE void start(const Walk &walk, const Share &share) {
         const int lane = ptx::lane_index();
-        PTX_UNROLL
-        for (int i = 0; i < pairs; i++)
-            places[i] =
-                share.unit_place<Taps, Span, Down>(p.walk, lane % 8 + lane / 16 * 8, 2 * i + lane / 8 % 2);
-        const uint32_t dy_row = rows_in * p.walk.input_row_bytes + lane / 16 * p.walk.output_row_bytes;
-        dy_place = ptx::opaque(ptx::shared_base() + dy_row +
-                               p.walk.place(share.strip * 16 + lane % 16, share.octet));
+        const uint32_t row = form().rows_in() * walk.input_row_bytes + lane / 16 * walk.output_row_bytes;
+        dy_place =
+            ptx::opaque(ptx::shared_base() + row + walk.place(share.strip * 16 + lane % 16, share.octet));
     }
 
     // Rolls the window on to the step's rows of dy.
-    PTX_DEVICE void roll(uint32_t stage) {
+    PTX_DEVICE void roll(const Walk &walk, uint32_t stage) {
         PTX_UNROLL
         for (int i = 0; i < 2 * carried; i++)
             dy[i] = dy[i + 2 * rows_out];
         PTX_UNROLL
         for (int row = 0; row < rows_out; row += 2)
             ptx::load_matrices<4, true>(&dy[2 * (carried + row)],
-                                        stage + row * p.walk.output_row_bytes + dy_place);
+                                        stage + row * walk.output_row_bytes + dy_place);
     }
 
     template <rl_type Type>
-    PTX_DEVICE void multiply(const Rows &rows, uint32_t stage) {
+    PTX_DEVICE void multiply(int row, int pair, const uint32_t *x) {
         PTX_UNROLL
-        for (int row = 0; row < rows_in; row++)
-            if (!form().skips_padding() || rows.has(row))
-                multiply_row<Type>(row, stage);
+        for (int r = 0; r < Taps; r++) {
+            const int source = form().window_row(row, r);
+            if (source >= 0)
+                ptx::mma_m16n8k16<Type>(sums[r][pair], x, &dy[2 * source]);
+        }
     }
 
     // In the order of a slice. Products of channels from different groups are dropped.
-    PTX_DEVICE void write_sums(uint32_t shared) const {
+    PTX_DEVICE void write_sums(const Parameters &p, uint32_t shared) const {
         const int c = ptx::lane_index() / 4, k = ptx::lane_index() % 4 * 2;
-        const uint32_t first =
-            shared + (ptx::warp_index() * p.warp_sums + c * p.width + (k & (p.width - 1))) * 4;
+        const uint32_t first = shared + (c * p.width + (k & (p.width - 1))) * 4;
         if ((c ^ k) >= ptx::max(p.width, 2))
             return;
         PTX_UNROLL
@@ -72,46 +70,66 @@ class Warp {
         }
     }
 
+  private:
+    PTX_HOST_DEVICE static constexpr Form form() { return {Taps, Span, Down, 1}; }
+    static constexpr int rows_out = form().rows_out(), carried = form().carried(), units = form().units();
+
+    uint32_t dy_place;
+    uint32_t dy[2 * form().window()] = {};
+    float sums[Taps][form().pairs()][4] = {};
+};
+
+template <int Taps, int Span, int Down>
+struct Warp {
     PTX_HOST_DEVICE static constexpr Form form() { return {Taps, Span, Down, 1}; }
     static constexpr int rows_in = form().rows_in(), rows_out = form().rows_out(), carried = form().carried();
+    static constexpr int pairs = form().pairs(), warp_octets = form().warp_octets();
 
-  private:
-    static constexpr int units = form().units(), pairs = form().pairs();
+    uint32_t places[pairs];
+    Octet<Taps, Span, Down> octets[warp_octets];
+
+    PTX_DEVICE explicit Warp(const Parameters &p) {
+        const Share share(p.walk, p.group_octets, warp_octets);
+        const int lane = ptx::lane_index();
+        PTX_UNROLL
+        for (int i = 0; i < pairs; i++)
+            places[i] =
+                share.unit_place<Taps, Span, Down>(p.walk, lane % 8 + lane / 16 * 8, 2 * i + lane / 8 % 2);
+        PTX_UNROLL
+        for (int i = 0; i < warp_octets; i++)
+            octets[i].start(p.walk, share.later_octet(i));
+    }
 
     template <rl_type Type>
-    PTX_DEVICE void multiply_row(int row, uint32_t stage) {
+    PTX_DEVICE void multiply(const Walk &walk, const Rows &rows, uint32_t stage) {
         PTX_UNROLL
-        for (int pair = 0; pair < pairs; pair++) {
-            uint32_t x[4];
-            ptx::load_matrices<4, true>(x, stage + row * p.walk.input_row_bytes + places[pair]);
+        for (int row = 0; row < rows_in; row++) {
+            if (form().skips_padding() && !rows.has(row))
+                continue;
             PTX_UNROLL
-            for (int r = 0; r < Taps; r++) {
-                const int source = form().window_row(row, r);
-                if (source >= 0)
-                    ptx::mma_m16n8k16<Type>(sums[r][pair], x, &dy[2 * source]);
+            for (int pair = 0; pair < pairs; pair++) {
+                uint32_t x[4];
+                ptx::load_matrices<4, true>(x, stage + row * walk.input_row_bytes + places[pair]);
+                PTX_UNROLL
+                for (auto &octet : octets)
+                    octet.template multiply<Type>(row, pair, x);
             }
         }
     }
-
-    const Parameters &p;
-    const Share share;
-    uint32_t places[pairs], dy_place;
-    uint32_t dy[2 * form().window()] = {};
-    float sums[Taps][pairs][4] = {};
 };
 
 // Adds up the strips of each octet, in a fixed order.
 PTX_DEVICE void store_partials(const Parameters &p, uint32_t shared) {
     const Walk &walk = p.walk;
     const int slice = ptx::block_index().z * ptx::grid_size().y + ptx::block_index().y;
-    float *const first = p.partials + (int64_t{slice} * walk.all_octets + walk.first_octet()) * p.warp_sums;
-    const int count = ptx::min(walk.octets.value, walk.all_octets - walk.first_octet()) * p.warp_sums;
+    float *const first = p.partials + (int64_t{slice} * walk.all_octets + walk.first_octet()) * p.octet_sums;
+    const int count = ptx::min(walk.octets.value, walk.all_octets - walk.first_octet()) * p.octet_sums;
     for (int i = ptx::thread_index() * 4; i < count; i += ptx::block_threads() * 4) {
         Quad total = ptx::load_shared<Quad>(shared + i * 4);
         PTX_NO_UNROLL
         for (int strip = 1; strip < p.strips; strip++) {
             const Quad term =
-                ptx::load_shared<Quad>(shared + (strip * walk.octets.value * p.warp_sums + i) * 4);
+                ptx::load_shared<Quad>(shared + (strip * walk.octets.value * p.octet_sums + i) * 4);
             PTX_UNROLL
             for (int j = 0; j < 4; j++)
                 total[j] += term[j];
@@ -120,10 +138,11 @@ PTX_DEVICE void store_partials(const Parameters &p, uint32_t shared) {
     }
 }
 
-// The registers of the sums decide how many threads an SM can hold.
+// The registers of the sums and of the places of x decide how many threads an SM can hold.
 constexpr int most_threads(int taps, int span) {
-    const int held = 4 * taps * Form{taps, span, 1, 1}.pairs();
-    return held <= 24 ? 768 : held <= 60 ? 512 : held <= 100 ? 384 : 256;
+    const Form form = {taps, span, 1, 1};
+    const int held = (4 * taps * form.warp_octets() + 1) * form.pairs();
+    return held <= 26 ? 768 : held <= 63 ? 512 : held <= 105 ? 384 : 256;
 }
 
 template <int Taps, int Span, int Down>
@@ -134,7 +153,7 @@ void sum_rows(PTX_PARAMETERS(Parameters) p) {
 
     ptx::allow_next_kernel();
 
-    const InputFetcher<Taps, Down, 1> x_fetcher(walk);
+    const InputFetcher<Taps, Span, Down, 1> x_fetcher(walk);
     const Mover dy_fetcher = Mover::of_output(walk);
     const int steps = walk.own_steps();
     Step step = walk.first_step(), ahead = step;
@@ -142,7 +161,7 @@ void sum_rows(PTX_PARAMETERS(Parameters) p) {
         if (ahead.index < steps) {
             const Rows x = walk.rows<Own::rows_in>(walk.input, ahead, walk.lead, 0);
             const Rows dy = walk.rows<Own::rows_out>(walk.output, ahead, 0, Own::carried);
-            x_fetcher.template fetch<Own::rows_in>(x, stage, walk.input_row_bytes);
+            x_fetcher.fetch(walk, x, stage);
             dy_fetcher.fetch<Own::rows_out>(dy, stage + Own::rows_in * walk.input_row_bytes,
                                             walk.output_row_bytes);
             walk.advance(ahead);
@@ -151,27 +170,33 @@ void sum_rows(PTX_PARAMETERS(Parameters) p) {
     };
     uint32_t stage = 0, free_stage = 0;
     PTX_NO_UNROLL
-    for (int i = 1; i < walk.stages; i++, free_stage += walk.stage_bytes)
+    for (int i = 1; i < stages; i++, free_stage += walk.stage_bytes)
         fetch_next(free_stage);
 
     Own warp(p);
     ptx::mainloop_begins();
     PTX_NO_UNROLL
     for (; step.index < steps; walk.advance(step)) {
-        walk.wait_for_copies<2>();
+        ptx::wait_copies<stages - 2>();
+        ptx::sync_block();
         fetch_next(free_stage);
-        warp.roll(stage);
+        PTX_UNROLL
+        for (auto &octet : warp.octets)
+            octet.roll(walk, stage);
         const Rows x = walk.rows<Own::rows_in>(walk.input, step, walk.lead, 0);
         if (is<RL_F16>(p.type))
-            warp.template multiply<RL_F16>(x, stage);
+            warp.template multiply<RL_F16>(walk, x, stage);
         else
-            warp.template multiply<RL_BF16>(x, stage);
+            warp.template multiply<RL_BF16>(walk, x, stage);
         free_stage = stage;
         stage = walk.next_stage(stage);
     }
     ptx::mainloop_ends();
     ptx::sync_block();
-    warp.write_sums(ptx::shared_base());
+    PTX_UNROLL
+    for (int i = 0; i < Own::warp_octets; i++)
+        warp.octets[i].write_sums(p, ptx::shared_base() +
+                                         (ptx::warp_index() * Own::warp_octets + i) * p.octet_sums * 4);
     ptx::sync_block();
     store_partials(p, ptx::shared_base());
 }
@@ -195,7 +220,7 @@ int plan_gradient(rl_call *call, const Geometry &geometry) {
     const Parameters parameters = {{geometry, call->b.data, call->a.data},
                                    Divisor(layer.group_octets),
                                    ptx::min(layer.group_channels, 8),
-                                   geometry.warp_sums,
+                                   geometry.octet_sums,
                                    geometry.strips,
                                    static_cast<float *>(call->scratch),
                                    call->problem->type};

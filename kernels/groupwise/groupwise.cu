@@ -11,12 +11,13 @@ namespace rl::groupwise {
 
 namespace {
 
-constexpr int most_warps = 16, most_parts = 65535;
+constexpr int most_shares = 16; // of a tile: its octets times its strips
+constexpr int most_parts = 65535;
 constexpr size_t most_candidates = 8;
 
 struct Option {
     Tiling tiling;
-    double seconds;
+    double clocks;
 };
 
 // Parts that fill each SM with 1, 2, ... blocks, and those near them that do not cut an image.
@@ -45,7 +46,7 @@ void add_options(const rl_call *call, const Layer &layer, Tiling tiling, std::ve
         return;
     for (const int parts : part_counts(call, whole, resident)) {
         tiling.parts = parts;
-        options.push_back({tiling, expected_seconds(*call->device, {layer, tiling}, resident)});
+        options.push_back({tiling, CostModel(*call->device, {layer, tiling}, resident).clocks()});
     }
 }
 
@@ -56,31 +57,30 @@ bool is_wasteful(int size, int tile, int smaller) {
 
 std::vector<Option> options_for(const rl_call *call, const Layer &layer) {
     std::vector<Option> options;
-    for (int octets = layer.group_octets; octets <= std::min(layer.octets, most_warps);
+    for (int octets = layer.group_octets; octets <= std::min(layer.octets, most_shares);
          octets += layer.group_octets) {
         if (octets % 4 != 0 && is_wasteful(layer.octets, octets, octets - layer.group_octets))
             continue;
-        for (int columns = 8; columns * octets <= 16 * most_warps; columns += 8) {
+        for (int columns = 8; columns * octets <= 16 * most_shares; columns += 8) {
             const int least_images = columns % 16 == 0 ? 1 : 2;
             if (is_wasteful(layer.output.width, columns, columns - 8 * (3 - least_images)))
                 continue;
-            for (int images = least_images; columns * images * octets <= 16 * most_warps &&
+            for (int images = least_images; columns * images * octets <= 16 * most_shares &&
                                             images <= std::max(least_images, std::min(layer.images, 8));
                  images *= 2)
-                for (const int stages : {2, 3, 5})
-                    add_options(call, layer, {octets, columns, images, 1, stages}, options);
+                add_options(call, layer, {octets, columns, images, 1}, options);
         }
     }
     std::stable_sort(options.begin(), options.end(),
-                     [](const Option &a, const Option &b) { return a.seconds < b.seconds; });
+                     [](const Option &a, const Option &b) { return a.clocks < b.clocks; });
     return options;
 }
 
 rl_candidate candidate_of(const Geometry &geometry) {
     const Tiling &tiling = geometry.tiling;
     rl_candidate candidate = {};
-    snprintf(candidate.name, sizeof candidate.name, "groupwise_%dx%dx%d_p%d_s%d", tiling.octets * 8,
-             tiling.columns, tiling.images, tiling.parts, tiling.stages);
+    snprintf(candidate.name, sizeof candidate.name, "groupwise_%dx%dx%d_p%d", tiling.octets * 8,
+             tiling.columns, tiling.images, tiling.parts);
     candidate.instruction = RL_INSTRUCTION_MMA_M16N8K16;
     memcpy(candidate.data, &tiling, sizeof tiling);
     if (geometry.layer.pass == RL_WGRAD) {
@@ -122,6 +122,8 @@ const char *unmet_need(const rl_problem &problem) {
         return "1, 2, 4 or a multiple of 8 up to 64 channels a group";
     if (taps > (channels <= 8 ? 7 : channels <= 16 ? 5 : 3))
         return "a filter of at most 7 x 7 up to 8 channels a group, 5 x 5 for 16 and 3 x 3 above";
+    if (taps == 1 && channels > 16) // a batch of plain GEMMs, of which padding would make nine times the work
+        return "a filter larger than 1 x 1 above 16 channels a group";
     if (conv.split.count > 1 || (conv.split.count == 0 && conv.split.mode != RL_SPLIT_AUTO))
         return "no demand for a split";
     if (conv.c > most_channels || width > std::min(most_columns, longest_row / conv.c) ||

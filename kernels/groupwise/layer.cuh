@@ -30,6 +30,11 @@ struct Form {
         return reach % down == 0 ? reach / down : -1;
     }
 
+    // The octets of output that a warp takes. Two of one group share their input, if the registers allow.
+    PTX_HOST_DEVICE constexpr int warp_octets() const {
+        return taps == 3 && (span == 2 || span == 4) ? 2 : 1;
+    }
+
     // Rows of padding are zeros. Only large filters without a stride gain by a branch around each row.
     PTX_HOST_DEVICE constexpr bool skips_padding() const { return taps > 3 && down == 1; }
 

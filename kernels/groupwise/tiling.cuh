@@ -7,14 +7,16 @@
 
 namespace rl::groupwise {
 
+constexpr int stages = 3;
+
 // A block walks down a tile: some octets of some columns, in a set of images side by side. Set follows set
-// in one long walk, which is cut into parts. A warp takes one octet of a strip of 16 of the tile's pixels.
+// in one long walk, which is cut into parts. A warp takes one or two octets of a strip of 16 of the tile's
+// pixels.
 struct Tiling {
     int octets;  // whole groups
     int columns; // of output, a multiple of 8
     int images;
     int parts;
-    int stages;
 };
 
 struct Geometry {
@@ -34,7 +36,7 @@ struct Geometry {
     // The filter in shared memory, in 16-byte chunks. A line is a channel, or an octet if groups fit in one.
     int filter_lines, filter_chunks, filter_pitch;
 
-    int warp_sums; // of wgrad
+    int octet_sums; // of wgrad
 
     Geometry(const Layer &layer, const Tiling &tiling);
 
@@ -44,14 +46,14 @@ struct Geometry {
 
     // Of wgrad, whose blocks leave partial sums.
     int slices() const { return column_tiles * tiling.parts; }
-    int64_t slice_sums() const { return int64_t{layer.octets} * warp_sums; }
+    int64_t slice_sums() const { return int64_t{layer.octets} * octet_sums; }
 };
 
 inline Geometry::Geometry(const Layer &layer, const Tiling &tiling) : layer(layer), tiling(tiling) {
     const Form &form = layer.form;
     const bool is_gradient = layer.pass == RL_WGRAD;
     strips = tiling.columns * tiling.images / 16;
-    threads = 32 * strips * tiling.octets;
+    threads = 32 * strips * tiling.octets / form.warp_octets();
     channel_tiles = divide_up(layer.octets, tiling.octets);
     column_tiles = divide_up(layer.output.width, tiling.columns);
     sets = divide_up(layer.images, tiling.images);
@@ -75,22 +77,22 @@ inline Geometry::Geometry(const Layer &layer, const Tiling &tiling) : layer(laye
 
     run_slots = tiling.columns + (form.taps - 1) / form.down;
     input_row_bytes = round_up(tiling.images * form.down * run_slots * tiling.octets * 16, 128);
-    output_row_bytes = threads * 8;
+    output_row_bytes = 16 * strips * tiling.octets * 16;
     stage_bytes = form.rows_in() * input_row_bytes + (is_gradient ? form.rows_out() * output_row_bytes : 0);
 
     const int taps = layer.filter.height * layer.filter.width;
     filter_lines = form.span == 1 ? tiling.octets : tiling.octets * 8;
     filter_chunks = taps * (form.span == 1 ? layer.group_channels : layer.group_octets);
     filter_pitch = filter_chunks | 1;
-    warp_sums = form.taps * form.units() * 8 * std::min(layer.group_channels, 8);
+    octet_sums = form.taps * form.units() * 8 * std::min(layer.group_channels, 8);
 }
 
 // wgrad's sums replace its stages. The other passes' two buffers of results replace their filter.
 inline size_t Geometry::shared_bytes() const {
-    const int stages = tiling.stages * stage_bytes;
+    const int fetched = stages * stage_bytes;
     if (layer.pass == RL_WGRAD)
-        return std::max(stages, threads / 32 * warp_sums * 4);
-    return stages + std::max(2 * layer.form.rows_out() * output_row_bytes, filter_lines * filter_pitch * 16);
+        return std::max(fetched, strips * tiling.octets * octet_sums * 4);
+    return fetched + std::max(2 * layer.form.rows_out() * output_row_bytes, filter_lines * filter_pitch * 16);
 }
 
 } // namespace rl::groupwise

@@ -1,8 +1,7 @@
-// A block's walk down its tile, which all passes share: which rows a step has, and which thread moves what.
+// A block's walk down its tile, which all passes share: which rows a step has, and where they lie.
 #pragma once
 
 #include "groupwise/tiling.cuh"
-#include "ptx/async_copy.cuh"
 #include "ptx/memory.cuh"
 #include "ptx/opaque.cuh"
 #include "ptx/thread.cuh"
@@ -50,7 +49,7 @@ struct Walk {
     Divisor octets, columns, image_slots, image_steps;
     EvenCut parts;
     int all_octets, all_images, set_images, pad_left;
-    int lead, lag, warm_steps, run_slots, stages;
+    int lead, lag, warm_steps, run_slots;
     int swizzle_shift, swizzle_mask;
     uint32_t input_row_bytes, output_row_bytes, stage_bytes;
 
@@ -59,7 +58,7 @@ struct Walk {
           octets(g.tiling.octets), columns(g.tiling.columns), image_slots(g.layer.form.down * g.run_slots),
           image_steps(g.image_steps), parts(g.steps(), g.tiling.parts), all_octets(g.layer.octets),
           all_images(g.layer.images), set_images(g.tiling.images), pad_left(g.layer.pad_left), lead(g.lead),
-          lag(g.lag), warm_steps(g.warm_steps), run_slots(g.run_slots), stages(g.tiling.stages),
+          lag(g.lag), warm_steps(g.warm_steps), run_slots(g.run_slots),
           swizzle_shift(3 - __builtin_ctz(std::gcd(g.tiling.octets, 8))),
           swizzle_mask(std::gcd(g.tiling.octets, 8) - 1), input_row_bytes(g.input_row_bytes),
           output_row_bytes(g.output_row_bytes), stage_bytes(g.stage_bytes) {}
@@ -126,103 +125,6 @@ struct Walk {
     PTX_DEVICE uint32_t next_stage(uint32_t stage) const {
         return stage + stage_bytes == stages * stage_bytes ? 0 : stage + stage_bytes;
     }
-
-    // Until only the copies of so many stages fewer than all are in flight.
-    template <int Fewer>
-    PTX_DEVICE void wait_for_copies() const {
-        if (stages == 3)
-            ptx::wait_copies<3 - Fewer>();
-        else if (stages == 2)
-            ptx::wait_copies<2 - Fewer>();
-        else
-            ptx::wait_copies<5 - Fewer>();
-        ptx::sync_block();
-    }
-};
-
-// A thread that moves the same 16 bytes of every row, between a tensor and an offset in shared memory.
-class Mover {
-  public:
-    // The first threads take the input, and as many of them again a `turn` later.
-    template <int Taps, int Down, int Up>
-    PTX_DEVICE static Mover of_input(const Walk &walk, int turn) {
-        const auto [slot, octet] = walk.octets.divide(ptx::thread_index() + turn * ptx::block_threads());
-        const auto [image, in_image] = walk.image_slots.divide(slot);
-        const int run = Down == 2 && in_image >= walk.run_slots ? 1 : 0;
-        const int in_tile = (in_image - run * walk.run_slots) * Down + run;
-        const int spread = walk.first_column() * Down + in_tile - walk.pad_left;
-        const bool exists = (in_tile < (walk.columns.value - 1) * Down + Taps) & (spread % Up == 0);
-        return {walk.input, walk.column_of(walk.input, image, spread / Up, octet, exists),
-                walk.place(slot, octet), image >= walk.set_images};
-    }
-
-    // The second half of the threads take the output.
-    PTX_DEVICE static Mover of_output(const Walk &walk, bool is_needed = true) {
-        const int index = ptx::thread_index() - ptx::block_threads() / 2;
-        const auto [pixel, octet] = walk.octets.divide(ptx::max(index, 0));
-        return {walk.output, walk.output_column(pixel, octet), walk.place(pixel, octet),
-                index < 0 || !is_needed};
-    }
-
-    // What is not wanted, or outside the tensor, becomes zeros.
-    template <int Count>
-    PTX_DEVICE void fetch(const Rows &rows, uint32_t shared, uint32_t row_bytes) const {
-        if (is_idle())
-            return;
-        PTX_UNROLL
-        for (int i = 0; i < Count; i++)
-            ptx::copy_async_or_zero<16>(shared + i * row_bytes + place, address(rows, i),
-                                        rows.of(column).has(i));
-    }
-
-    template <int Count>
-    PTX_DEVICE void store(const Rows &rows, uint32_t shared, uint32_t row_bytes) const {
-        if (is_idle())
-            return;
-        using Chunk = ptx::Vector<uint32_t, 4>;
-        Chunk chunks[Count];
-        PTX_UNROLL
-        for (int i = 0; i < Count; i++)
-            chunks[i] = ptx::load_shared<Chunk>(shared + i * row_bytes + place);
-        PTX_UNROLL
-        for (int i = 0; i < Count; i++)
-            ptx::store_global_if(rows.of(column).has(i), address(rows, i), chunks[i]);
-    }
-
-  private:
-    static constexpr uint32_t nowhere = ~0U;
-
-    PTX_DEVICE Mover(const Images &tensor, const Column &column, uint32_t place, bool is_idle)
-        : top(ptx::opaque(tensor.data + column.offset * 2)), stride(tensor.row_bytes), column(column),
-          place(ptx::opaque(is_idle ? nowhere : ptx::shared_base() + place)) {}
-
-    PTX_DEVICE bool is_idle() const { return place == nowhere; }
-    PTX_DEVICE char *address(const Rows &rows, int row) const {
-        return top + int64_t{rows.first + row} * stride;
-    }
-
-    char *top;
-    int stride;
-    Column column;
-    uint32_t place;
-};
-
-// Fetches the input of a step.
-template <int Taps, int Down, int Up>
-class InputFetcher {
-  public:
-    PTX_DEVICE explicit InputFetcher(const Walk &walk)
-        : first(Mover::of_input<Taps, Down, Up>(walk, 0)), second(Mover::of_input<Taps, Down, Up>(walk, 1)) {}
-
-    template <int Count>
-    PTX_DEVICE void fetch(const Rows &rows, uint32_t shared, uint32_t row_bytes) const {
-        first.fetch<Count>(rows, shared, row_bytes);
-        if constexpr (Down == 2)
-            second.fetch<Count>(rows, shared, row_bytes);
-    }
-
-  private:
-    Mover first, second;
 };
 
 // A warp's share of the tile.
@@ -230,12 +132,20 @@ struct Share {
     int strip, octet;
     int first_input, last_input; // the octets of its group
 
-    PTX_DEVICE Share(const Walk &walk, const Divisor &group_octets) {
-        const Division warp = walk.octets.divide(ptx::warp_index());
+    Share() = default;
+
+    PTX_DEVICE Share(const Walk &walk, const Divisor &group_octets, int warp_octets) {
+        const Division warp = walk.octets.divide(ptx::warp_index() * warp_octets);
         strip = warp.quotient;
         octet = warp.remainder;
         first_input = octet - group_octets.divide(octet).remainder;
         last_input = first_input + group_octets.value - 1;
+    }
+
+    PTX_DEVICE Share later_octet(int by) const {
+        Share later = *this;
+        later.octet += by;
+        return later;
     }
 
     // Where a pixel of the strip finds a unit. A unit that is only padding repeats a real one.
