@@ -161,7 +161,7 @@ def grouped_matmul(
     b_scale: Tensor | None = None,
     out_dtype: torch.dtype | None = None,
 ) -> Tensor:
-    """Rows offsets[g] to offsets[g + 1] of a, times b[g]. If b has two axes, the groups divide the sum instead."""
+    """Rows offsets[g] to offsets[g + 1] of a, times b[g]. If b has two axes, groups divide the sum."""
     result = _grouped_result(a, b, offsets, gate, out_dtype)
     keys = {"op": "grouped", **_matrix_keys(a, b, result), **_epilogue_keys(result, None, activation)}
     keys |= {"groups": offsets.shape[0] - 1, "ragged": "m" if b.ndim == 3 else "k"}

@@ -1,7 +1,6 @@
 """ridgeline.matmul, grouped_matmul and conv: on a card if there is one, and else on the emulator."""
 
 import pytest
-
 import ridgeline
 
 torch = pytest.importorskip("torch")
