@@ -17,6 +17,7 @@ typedef struct {
     bool repeats_column;      /* a row is one stored value */
     int alignment;            /* of the pointers, in bytes */
     bool shared;              /* one stored item serves the whole batch */
+    int skew;                 /* bytes by which the case puts it past FULL_ALIGNMENT */
 } matrix;
 
 static inline int64_t divide_up(int64_t value, int64_t step) {
@@ -28,8 +29,8 @@ static inline int64_t round_up(int64_t value, int64_t step) {
 }
 
 static inline matrix dense_matrix(void *data, rl_type type, int64_t batch, int64_t rows, int64_t columns) {
-    const matrix dense = {data,    NULL,    false,          type,  batch,          rows,
-                          columns, columns, rows * columns, false, FULL_ALIGNMENT, false};
+    const matrix dense = {data,    NULL,           false, type,           batch, rows, columns,
+                          columns, rows * columns, false, FULL_ALIGNMENT, false, 0};
     return dense;
 }
 

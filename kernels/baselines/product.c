@@ -11,8 +11,8 @@ static matrix stored(const rl_gemm *gemm, const rl_tensor *tensor, matrix shape,
     shape.shared = shared;
     shape.batch_stride = shared ? 0 : shape.rows * ld;
     shape.scattered = gemm->batching == RL_BATCH_POINTERS && !shared;
-    const int64_t skew = gemm->offset * (int64_t)rl_type_bits(shape.type) / 8 | FULL_ALIGNMENT;
-    shape.alignment = (int)(skew & -skew);
+    shape.skew = (int)(divide_up(gemm->offset * (int64_t)rl_type_bits(shape.type), 8) % FULL_ALIGNMENT);
+    shape.alignment = shape.skew ? shape.skew & -shape.skew : FULL_ALIGNMENT;
     return shape;
 }
 

@@ -65,7 +65,6 @@ static abilities abilities_of(const sequence *steps, route way) {
         .activates = fuses && epilogue->act != RL_ACT_SILU,
         .sums_integers = core->type == RL_I8,
     };
-
     if (core->type == RL_I8) {
         can.writes_out_type = can.scales = out == RL_I32;
     } else if (core->scale != whole->scale || way.scales_late) {

@@ -69,16 +69,13 @@ static void add_tensor(variables *all, const char *name, rl_type type, int64_t c
     variable_append(all, "TENSOR_LIST", "%s&%s", *variable_text(all, "TENSOR_LIST") ? ", " : "", name);
 }
 
-static int64_t stored_count(const matrix *of) {
-    const int64_t item = of->ld ? of->rows * of->ld : of->columns;
-    return (of->batch - 1) * of->batch_stride + item;
-}
-
 static void add_matrix_in(variables *all, const char *name, const matrix *of, bool transposed, range values) {
     const int64_t along = !of->repeats_column;
-    const int64_t strides[] = {of->batch > 1 ? of->batch_stride : 0, transposed ? along : of->ld,
-                               transposed ? of->ld : along};
-    add_tensor(all, name, of->type, stored_count(of), strides, 3, values, of->alignment % FULL_ALIGNMENT);
+    const int64_t item_stride =
+        of->batch == 1 ? 0 : round_up(of->batch_stride, of->scattered ? FULL_ALIGNMENT : 1);
+    const int64_t count = (of->batch - 1) * item_stride + (of->ld ? of->rows * of->ld : of->columns);
+    const int64_t strides[] = {item_stride, transposed ? along : of->ld, transposed ? of->ld : along};
+    add_tensor(all, name, of->type, count, strides, 3, values, of->skew);
     if (of->scattered)
         variable_set(all, items_variable(name).text, "pointers_to(&%s, %lld)", name, (long long)of->batch);
 }
