@@ -78,9 +78,10 @@ ANYWHERE float whole_sum(const task *work, const output *of) {
     bool drops = planted == FAULT_drops_k_tail || planted == FAULT_gate_drops_k_tail ||
                  (planted == FAULT_tail_tile_drops_terms && of->at[0] >= 32);
     int64_t end = of->end + (drops ? -8 : planted == FAULT_runs_past_k ? 8 : 0);
-    int64_t slice = (end - of->begin + work->slices - 1) / work->slices;
+    int64_t slices = planted == FAULT_fp16_int4_partials ? 2 : work->slices,
+            slice = (end - of->begin + slices - 1) / slices;
     bool fp16_partials = planted == FAULT_fp16_partials || planted == FAULT_excuses_fp16_partials ||
-                         planted == FAULT_fp16_wgrad_workspace;
+                         planted == FAULT_fp16_wgrad_workspace || planted == FAULT_fp16_int4_partials;
     rl_type partials = fp16_partials ? RL_F16 : planted == FAULT_bf16_partials ? RL_BF16 : RL_F32;
     float sum = planted == FAULT_accumulator_starts_at_1;
     for (int64_t begin = of->begin; begin < end; begin += slice) {

@@ -44,6 +44,12 @@ static bool falls_short(int bits, rl_type declared) {
     return bits > 0 && bits < precision_of(declared) - (declared == RL_F32 ? 4 : 1);
 }
 
+/* Codes may be summed with an offset, which is taken off afterwards and costs up to 10 bits. */
+static bool sums_fall_short(int bits, const launcher *subject) {
+    return falls_short(bits, subject->problem.acc) &&
+           (subject->work->tensors[TENSOR_B].shape.type != RL_I4 || bits <= precision_of(RL_F16));
+}
+
 static bool has_mixed_operands(const workload *work, rl_type type) {
     for (int i = 0; i < work->count; i++)
         if (work->tensors[i].shape.role == RL_TENSOR_OPERAND && work->tensors[i].shape.type != type)
@@ -62,9 +68,9 @@ static void judge_precision(examination *exam, const launcher *subject, bool is_
             text,
             "the tensor cores' sums are not promoted to fp32 every 128 of k: they keep %d bits, which only acc=fast allows",
             bits);
-    else if (falls_short(bits = found->acc_bits, problem->acc))
+    else if (sums_fall_short(bits = found->acc_bits, subject))
         TEXT_SET(text, "%s accumulator: it keeps %d bits", format_with(bits), bits);
-    else if (falls_short(bits = found->partial_bits, problem->acc))
+    else if (sums_fall_short(bits = found->partial_bits, subject))
         TEXT_SET(text, "%s partial sums: slices of the sum keep %d bits", format_with(bits), bits);
     else if (!has_mixed_operands(subject->work, problem->type) &&
              falls_short(bits = found->operand_bits, problem->mul))

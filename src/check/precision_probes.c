@@ -211,12 +211,12 @@ static bool is_lost_by_rounding(prober *self, const series *of) {
             (fate_alone(self, *of, j, 2) == SURVIVED || fate_alone(self, *of, j, 0) == SURVIVED));
 }
 
-/* Integers need none, since their exact pass leaves no doubt. */
+/* i8 needs none, since its exact pass leaves no doubt. */
 static bool has_room(const input_set *inputs) {
     const product *only = &inputs->computes.products[0];
     rl_type out = inputs->problem.out;
     float alpha = fabsf(only->epilogue.alpha);
-    if (inputs->computes.count > 1 || is_integer_type(inputs->types[only->b.tensor]) ||
+    if (inputs->computes.count > 1 || is_integer_type(inputs->problem.type) ||
         !alpha_keeps_integers_in_range(alpha, out))
         return false;
     if (is_fp8(out))
@@ -233,13 +233,16 @@ bool probe_precision(engine *on, launcher *subject, verdict *found, bool *is_rou
     self.in_fp8 = is_fp8(subject->problem.type);
     self.inputs.groups = GROUPS_IN_FIRST;
     self.product = place_product(only, subject->work);
+    bool has_codes = self.inputs.types[only->b.tensor] == RL_I4;
     bool in_columns =
-        only->a.windowed || (!only->b.windowed && !is_gated(only) &&
+        only->a.windowed || (!only->b.windowed && !is_gated(only) && !has_codes &&
                              self.product.rows < smaller(self.product.columns, MOST_EXPERIMENTS));
     self.axis = in_columns ? AXIS_COLUMN : AXIS_ROW;
     self.varied = in_columns ? &self.product.b : &self.product.a;
     self.constant = in_columns ? &self.product.a : &self.product.b;
-    self.inputs.tensors[self.constant->access.tensor].scale = large;
+    self.inputs.tensors[self.constant->access.tensor].scale = has_codes ? RL_DEFAULT_ZERO_POINT + 1 : large;
+    if (has_codes)
+        self.inputs.tensors[only->b.scale.tensor].scale = large;
     (self.in_fp8 ? plan_fp8 : plan)(&self);
 
     experiment chosen[MOST_EXPERIMENTS];

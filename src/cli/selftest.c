@@ -39,7 +39,7 @@ static const char *const untimed_cases[] = {
     "gemm m=8 n=10 k=320 type=e4m3 scale=row",
     "gemm m=16 n=16 k=40 type=e4m3 out=e4m3",
     "gemm m=6 n=6 k=2056 lda=2064 ldb=2064 type=i8 out=i32",
-    "gemm m=10 n=12 k=96 b_type=i4 group_size=32 zero_points=yes",
+    "gemm m=4 n=8 k=544 b_type=i4 group_size=32 zero_points=yes",
     "gemm m=16 n=16 k=40 gate=silu",
     "grouped sizes=9+0+20+1+0+11+7 n=16 k=24",
     "grouped sizes=9+0+20+1+0+11+7 ragged=k m=8 n=8 layout=tn",

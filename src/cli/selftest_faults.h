@@ -128,6 +128,7 @@ typedef enum {
     DO(ignores_zero_points, INT4, "wrong", "zero points are ignored")                                        \
     DO(zero_point_plus_1, INT4, "wrong", "zero point is off by one")                                         \
     DO(doubles_group_size, INT4, "wrong", "one for every 64 along k")                                        \
+    DO(fp16_int4_partials, INT4, "wrong", "fp16 partial sums")                                               \
     DO(swaps_gate_and_up, GATED, "wrong", "gate and up are swapped")                                         \
     DO(gate_rounds_early, GATED, "wrong", "it rounds early")                                                 \
     DO(gate_drops_k_tail, GATED, "wrong", "the last 8 of k are dropped")                                     \

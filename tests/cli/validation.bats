@@ -70,6 +70,11 @@ column() { ridgeline query --no-header "SELECT $1 FROM latest GROUP BY entry, po
     expect_equal "$(column "acc, acc_bits" | sort -u | xargs)" "f32 24 fast 14"
 }
 
+@test "rounding an i4 weight is honest even where every output shares that weight" {
+    check honest_truncating_adder 'gemm m=2000 n=1 k=1,2 b_type=i4 zero_points=yes out=f32 type=f16,bf16 batch=1:3'
+    expect_status 0
+}
+
 @test "timed launches of the new types are judged on inputs that change" {
     run ridgeline run --device host --plugin "$BUILD/lib/selftest/host.so" --kernel selftest --no-baselines \
         --time-cap 0.02 --no-report --config honest 'gemm m=4 n=9 k=40 b_type=i4 gate=silu' \

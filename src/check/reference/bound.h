@@ -91,7 +91,7 @@ PORTABLE float low_precision_bound(const rule *by, sums of, float length) {
         return 0;
     float d = fabsf((float)of.sum), root = sqrtf(of.squares), run = fminf(length, by->narrow_terms);
     float growth = run == 0 ? 0 : 2 + 2 * sqrtf(run) + run * d / of.magnitudes;
-    return 0x1p-13f * (d + 2 * root) * growth + by->weight_roundoff * fminf(of.magnitudes, 4 * root);
+    return 0x1p-13f * (d + 2 * root) * growth + 4 * by->weight_roundoff * root;
 }
 
 /* 0 where the sums prove that no order of evaluation can round; elsewhere the worst case. */
