@@ -20,12 +20,14 @@ void for_each_chunk(const std::vector<BoxRow> &rows, uint32_t address, uint32_t 
                  std::min(row.bytes - done, 16U));
 }
 
+// Ties go to even, unlike cvt's.
 void round_to_tf32(std::vector<unsigned char> &image) {
-    for (size_t at = 0; at < image.size(); at += sizeof(float)) {
-        float value;
-        memcpy(&value, &image[at], sizeof value);
-        const uint32_t rounded = float_to_tf32(value);
-        memcpy(&image[at], &rounded, sizeof rounded);
+    for (size_t at = 0; at < image.size(); at += sizeof(uint32_t)) {
+        uint32_t bits;
+        memcpy(&bits, &image[at], sizeof bits);
+        const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
+        bits = (is_nan ? 0x7fffffff : bits + 0xfff + (bits >> 13 & 1)) & ~0x1fffU;
+        memcpy(&image[at], &bits, sizeof bits);
     }
 }
 

@@ -24,7 +24,7 @@ expect_right() {
 }
 
 expect_clean() {
-    sanitize "$1" "${OPTIONS[@]}" --config 128x256 'gemm type=e4m3 scale=block m=9 n=200 k=272 batch=140' \
+    sanitize "$1" "${OPTIONS[@]}" --config '128x256*' 'gemm type=e4m3 scale=block m=9 n=200 k=272 batch=140' \
         'gemm type=i8 scale=row m=136 n=264 k=656' 'grouped type=e4m3 scale=block sizes=5+0+170 n=264 k=272'
     sanitize "$1" "${OPTIONS[@]}" 'gemm type=e4m3 scale=row m=48 n=40 k=1024 split_k=3 split_mode=serial,parallel' \
         'gemm type=f32 mul=tf32 m=70 n=140 k=164 layout=nn' 'gemm type=e4m3 scale=block gate=silu m=70 n=256 k=272'

@@ -113,8 +113,7 @@ class Epilogue {
         const rl_act act = results.whole.epilogue.act;
         if (Tile::is_general && results.staged.path == StorePath::general)
             return finish_singly(place, chunk);
-        if (!Tile::promotes && results.of_integers && results.whole.type != RL_I32)
-            change(chunk, [](float bits, int) { return static_cast<float>(ptx::bit_cast<int32_t>(bits)); });
+
         scale_and_add_vector(chunk);
         if (Tile::is_general && results.adds_matrix)
             add_matrix(place, chunk);
@@ -134,7 +133,8 @@ class Epilogue {
     }
 
     // Finishes several chunks with one wait and one fence, in straight code. Only for 16-bit results.
-    PTX_DEVICE void finish_together(const Place &place, const Sums<Tile, float> &sums, int first,
+    template <class Register>
+    PTX_DEVICE void finish_together(const Place &place, const Sums<Tile, Register> &sums, int first,
                                     int end) const {
         const auto buffer_of = [&](int index) { return seat.staging + index % Tile::buffers * chunk_bytes; };
         PTX_UNROLL
@@ -156,7 +156,8 @@ class Epilogue {
         send_boxes([&] {
             PTX_UNROLL
             for (int index = first; index < end; index++)
-                store_box(buffer_of(index), place, seat.row, place.n + Part::column_of(index));
+                store_box(buffer_of(index), place, seat.row + index / Part::across * 64,
+                          place.n + Part::column_of(index));
         });
     }
 
@@ -259,6 +260,8 @@ class Epilogue {
 
     PTX_DEVICE void scale_and_add_vector(Part &chunk) const {
         const rl_epilogue &epilogue = results.whole.epilogue;
+        if (!Tile::promotes && results.of_integers && results.whole.type != RL_I32)
+            change(chunk, [](float bits, int) { return static_cast<float>(ptx::bit_cast<int32_t>(bits)); });
         if (results.by_rows) {
             const Pair own = choose(row_scales, chunk.index / Part::across);
             const float factors[2] = {scale(epilogue, own[0] * tensor_scale),

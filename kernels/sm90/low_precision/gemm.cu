@@ -163,8 +163,7 @@ int plan(rl_call *call) {
         parameters.exchange = plan.exchange(static_cast<char *>(call->scratch) + copied_bytes);
     }
     parameters.ring = plan.ring();
-    parameters.turns = Turns::first_step;
-    parameters.lead_steps = 3;
+
     if (operands.plan(call, plan, parameters) != 0 || plan_results(call, plan, parameters.output) != 0)
         return -1;
     ptx::Launch launch = plan.launch(call->candidate->name);

@@ -35,6 +35,7 @@ class Consumer {
     using Part = Chunk<Tile>;
     using Totals = Sums<Tile, std::conditional_t<Tile::promotes || Tile::swapped, float, SumBits>>;
 
+    static constexpr int lead_steps = 2;
     // Whether a tile's scales and vector C can wait in registers throughout its mainloop.
     static constexpr bool loads_early = !Tile::promotes || Tile::consumers == 1 || Tile::n <= 64;
 
@@ -66,12 +67,12 @@ class Consumer {
             const int steps = work.k_end - work.k_begin;
             Totals sums;
             clear(sums.registers);
-            const Stagger<Tile::consumers> stagger(p.ring, steps, Tile::overlaps ? p.lead_steps : 0, seat);
+
             if constexpr (Tile::swapped) {
                 begin_item();
-                multiply_turned<Tile>(sums.registers[0], ring, seat, steps,
-                                      [&](int step) { stagger.meet(step); });
+                multiply_turned<Tile>(sums.registers[0], ring, seat, steps);
             } else if constexpr (Tile::overlaps) {
+                const Stagger<Tile::consumers> stagger(p.ring, steps, lead_steps, seat);
                 const int first_chore = ptx::min(stagger.first_chore, steps - 1);
                 multiply_overlapped<Tile, Tile::forms>(sums.registers, p.form, ring, seat, steps,
                                                        [&](int step) {
@@ -88,7 +89,8 @@ class Consumer {
                     ptx::barrier_wait(ring.turn_barrier(seat.warpgroup), (turns - 1) % 2);
                 multiply<Tile, Tile::forms>(sums.registers, p.form, ring, seat, steps);
             }
-            store(sums, work);
+            if (!store_quickly(sums))
+                store(sums);
             ptx::sync_warp();
             if (Tile::pingpong)
                 skip_item();
@@ -96,41 +98,69 @@ class Consumer {
     }
 
     PTX_DEVICE void run_promoted() {
-        Promotion<Tile> promotion(p.form, p.scales.exist, p.turns, shared, seat, ring);
+        Promotion<Tile> promotion(p.form, p.scales.exist, shared, seat, ring);
         Totals sums = {};
         bool is_holding = false; // the results of the tile at `place`
-        for (bool has_work = queue.next(work); has_work;) {
-            const int steps = work.k_end - work.k_begin;
+        for (;;) {
+            const bool has_work = queue.next(work);
             if constexpr (Tile::defers) {
+                if (!has_work && !is_holding) // the stages may hold partial sums
+                    return;
                 promotion.take_first_step(
-                    sums.registers, [&](int part) { load_part(part, is_holding); },
+                    has_work, sums.registers, [&](int part) { load_part(part, is_holding); },
                     [&](int part) {
                         if (is_holding)
                             store_part(sums, part);
-                        if (part == Tile::parts - 1)
+                        if (part == Tile::parts - 1 && has_work)
                             begin_item();
                     });
-            } else {
+            }
+            if (!has_work)
+                return;
+            if (!Tile::defers) {
                 begin_item();
                 clear(sums.registers);
             }
             if (loads_early)
                 load_factors();
-            promotion.add_steps(sums.registers, steps - Tile::defers);
-
-            const Work done = work;
-            has_work = queue.next(work);
-            is_holding = Tile::defers && has_work && done.finishes && done.gathers == 0;
+            promotion.add_steps(sums.registers, work.k_end - work.k_begin - Tile::defers);
+            if constexpr (!adds_in_cluster<Tile> && !gathers<Tile>)
+                fix_banks(sums);
+            is_holding = Tile::defers && is_whole();
             if (is_holding)
                 continue;
             if (!loads_early)
                 load_factors();
-            if (Tile::defers)
-                epilogue.template wait_for_buffers<0>();
-            store(sums, done);
+            store(sums);
             ptx::sync_warp();
         }
-        promotion.end();
+    }
+
+    // Stores that never happen do for a tile without splits what Exchanged does for the others.
+    PTX_DEVICE void fix_banks(const Totals &sums) const {
+        if (__builtin_expect(p.schedule.steps == 0, 0))
+            Partials<Tile>::write(Sums<Tile, Exchanged>{sums},
+                                  [&](int quad, Quad value) { ptx::store_shared(shared + quad, value); });
+    }
+
+    // Whether this block's sums are all that the results need.
+    PTX_DEVICE bool is_whole() const {
+        return !in_cluster() && (!gathers<Tile> || (work.finishes && work.gathers == 0));
+    }
+
+    // Straight code is several times quicker than the loop over chunks.
+    PTX_DEVICE bool store_quickly(const Totals &sums) {
+        if constexpr (Tile::is_general || Tile::swapped || Part::total <= 2) {
+            return false;
+        } else {
+            if (!is_whole() || p.output.element_bytes != 2 || p.output.staged.path != StorePath::boxes)
+                return false;
+            PTX_UNROLL
+            for (int first = 0; first < Part::total && place.m + seat.row < place.end_row;
+                 first += Tile::buffers)
+                epilogue.finish_together(place, sums, first, ptx::min(first + Tile::buffers, Part::total));
+            return true;
+        }
     }
 
     // A part's chunks are those that read no earlier part.
@@ -156,36 +186,52 @@ class Consumer {
     struct Finisher {
         Consumer &consumer;
 
-        PTX_DEVICE void finish(const Work &, Part &chunk) const {
-            consumer.epilogue.finish(consumer.place, chunk);
+        PTX_DEVICE void finish(const Work &, const Part &chunk) const {
+            Part ordered = chunk;
+            PTX_UNROLL
+            for (int i = 0; i < Part::count; i++)
+                ordered.values[i] = chunk.values[Tile::promotes ? i ^ 1 : i];
+            consumer.epilogue.finish(consumer.place, ordered);
         }
     };
 
-    PTX_DEVICE void store(const Totals &sums, const Work &done) {
+    PTX_DEVICE void store(const Totals &sums) {
+        if constexpr (Tile::is_gated) {
+            if (place.m + seat.row < place.end_row)
+                epilogue.finish_gated(place, sums);
+        } else if constexpr (Tile::promotes) {
+            add_up_and_store(Sums<Tile, Exchanged>{sums});
+        } else {
+            add_up_and_store(sums);
+        }
+    }
+
+    template <class Register>
+    PTX_DEVICE void add_up_and_store(const Sums<Tile, Register> &sums) {
         const WarpPartials<Tile> partials(p.exchange, p.schedule, seat);
         const AddSums plus = {!Tile::promotes && p.output.of_integers};
         const int rows = ptx::min(Tile::m, place.end_row - place.m);
         Finisher finisher = {*this};
-        if constexpr (Tile::is_gated) {
-            if (seat.row < rows)
-                epilogue.finish_gated(place, sums);
-        } else if (in_cluster()) {
+        if constexpr (!Tile::swapped && (Tile::defers || Part::total > 2))
+            epilogue.template wait_for_buffers<0>(); // finish_together does not take them in turn
+        if (in_cluster()) {
             share_partials(sums, seat, rows);
             reduce_in_cluster<Tile>(
                 seat, p.schedule.slices.value, rows,
                 [&](Part &chunk) {
                     epilogue.load_rows(place, chunk.row - chunk.index / Part::across * 64);
-                    epilogue.finish(place, chunk);
+                    finisher.finish(work, chunk);
                 },
                 plus);
         } else if constexpr (!gathers<Tile>) {
-            for_each_chunk(sums, seat, rows, [&](Part &chunk) { epilogue.finish(place, chunk); });
+            if (!Tile::defers)
+                for_each_chunk(sums, seat, rows, [&](Part &chunk) { finisher.finish(work, chunk); });
         } else if (seat.row >= rows) {
             return;
-        } else if (done.finishes || done.gathers > 0) {
-            partials.gather(sums, done, seat, rows, finisher, plus);
+        } else if (work.finishes || work.gathers > 0) {
+            partials.gather(sums, work, seat, rows, finisher, plus);
         } else {
-            partials.put(sums, done);
+            partials.put(sums, work);
         }
     }
 

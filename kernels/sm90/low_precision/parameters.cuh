@@ -14,8 +14,7 @@ struct Parameters {
     Schedule schedule;
     RingShape ring;
     int form;
-    Turns turns;
-    int lead_steps;
+
     Exchange exchange;
     BoxLoader a, b;
     BlockScales scales;

@@ -1,46 +1,56 @@
 // The mainloop of fp8 with fp32 sums, and of block scales. Tensor cores keep 14 bits, so each step starts
 // from zero, and what it gives is added to ordinary registers, times its block scales.
+//
+// A warpgroup adds while the other multiplies, and has barely the time. So all else that a step needs is done
+// in the shadow of its own wgmmas.
 #pragma once
 
 #include "sm90/low_precision/block_scales.cuh"
 #include "sm90/low_precision/forms.cuh"
 
-namespace rl::sm90::low_precision {
+namespace rl::sm90 {
 
-// Warpgroups that issue at the same time also finish together, and leave the tensor cores idle while they
-// add.
-enum class Turns : int { never, first_step, always };
+// Promoted totals as a split sees them, with the two values of each pair exchanged. Vector stores decide
+// which registers hold the totals, and this order puts each in the other bank from the sum that is added to
+// it.
+struct Exchanged;
+
+template <class Tile>
+struct Sums<Tile, Exchanged> {
+    const Sums<Tile, float> &totals;
+
+    PTX_DEVICE float at(int fragment, int i) const { return totals.at(fragment, i ^ 1); }
+};
+
+} // namespace rl::sm90
+
+namespace rl::sm90::low_precision {
 
 template <class Tile>
 class Promotion {
   public:
     using Totals = float[1][Tile::n / 2];
 
-    PTX_DEVICE Promotion(int form, bool has_scales, Turns turns, uint32_t shared, const Seat &seat,
-                         Ring &ring)
-        : form(form), has_scales(has_scales), turns(turns), shared(shared), seat(seat), ring(ring) {
-        if (takes_turns(Turns::first_step) && seat.warpgroup == Tile::consumers - 1)
-            pass_turn();
-    }
-
-    PTX_DEVICE void end() const {
-        if (takes_turns(Turns::first_step) && seat.warpgroup == 0)
-            await_turn();
-    }
+    PTX_DEVICE Promotion(int form, bool has_scales, uint32_t shared, const Seat &seat, Ring &ring)
+        : form(form), has_scales(has_scales), shared(shared), seat(seat), ring(ring) {}
 
     // Sets the totals. Until a part's are set, before(part) and then, in the shadow of its wgmmas,
-    // meanwhile(part) may read those of the tile before.
+    // meanwhile(part) may read those of the tile before. If no step `exists`, it multiplies a stale stage for
+    // their sake.
     template <class Before, class Meanwhile>
-    PTX_DEVICE void take_first_step(Totals &totals, Before before, Meanwhile meanwhile) {
-        ring.wait_until_full();
+    PTX_DEVICE void take_first_step(bool exists, Totals &totals, Before before, Meanwhile meanwhile) {
+        if (exists)
+            ring.wait_until_full();
         PTX_UNROLL
         for (int part = 0; part < Tile::parts; part++) {
             Step step;
             before(part);
-            issue(step, part, takes_turns(Turns::first_step));
+            issue(step, stage_descriptor(), part);
             meanwhile(part);
-            read_scales(step, part);
+            read_scales(step, part, has_scales && exists);
             await(step);
+            if (part == Tile::parts - 1 && exists)
+                release(ring.stage());
             promote<false>(totals, step, part);
         }
         ring.advance();
@@ -57,7 +67,6 @@ class Promotion {
 
   private:
     static constexpr int width = Tile::part_columns, part_runs = Tile::runs / Tile::parts;
-    static constexpr int first_turn_barrier = 8;
 
     // Of one part.
     struct Step {
@@ -66,19 +75,13 @@ class Promotion {
         int stage;
     };
 
-    PTX_DEVICE bool takes_turns(Turns least) const { return Tile::overlaps && turns >= least; }
-    PTX_DEVICE void await_turn() const { ptx::sync_named(first_turn_barrier + seat.warpgroup, 256); }
-    PTX_DEVICE void pass_turn() const {
-        ptx::arrive_named(first_turn_barrier + (seat.warpgroup + 1) % Tile::consumers, 256);
+    PTX_DEVICE uint32_t stage_descriptor() const {
+        return Descriptors::low_word(ring.first_address()) + ring.stage() * ring.stage_units();
     }
 
-    PTX_DEVICE void issue(Step &step, int part, bool in_turn) const {
-        const uint32_t low = Descriptors::low_word(ring.first_address()) + ring.stage() * ring.stage_units();
-        const uint32_t a = low + seat.warpgroup * (slab_bytes / 16);
-        const uint32_t b = low + (Tile::m + part * width) * (row_bytes / 16);
-        step.stage = ring.stage();
-        if (in_turn)
-            await_turn();
+    PTX_DEVICE void issue(Step &step, uint32_t stage, int part) const {
+        const uint32_t a = stage + seat.warpgroup * (slab_bytes / 16);
+        const uint32_t b = stage + (Tile::m + part * width) * (row_bytes / 16);
         with_form<Tile::forms>(form, [&](auto known) {
             ptx::wgmma_fence();
             PTX_UNROLL
@@ -87,17 +90,15 @@ class Promotion {
                     step.sums, Descriptors::whole(a + 2 * k), Descriptors::whole(b + 2 * k), k > 0);
             ptx::wgmma_commit();
         });
-        if (in_turn)
-            pass_turn();
     }
 
-    PTX_DEVICE void read_scales(Step &step, int part) const {
-        const uint32_t first = scales_of_stage<Tile>(shared, step.stage);
+    PTX_DEVICE void read_scales(Step &step, int part, bool exist, bool of_rows = true) const {
+        const uint32_t first = scales_of_stage<Tile>(shared, ring.stage());
         const auto read = [&](int index) {
-            return has_scales ? ptx::load_shared<float>(first + 4 * index) : 1.0f;
+            return exist ? ptx::load_shared<float>(first + 4 * index) : 1.0f;
         };
         PTX_UNROLL
-        for (int i = 0; i < 2; i++)
+        for (int i = 0; i < 2 && of_rows; i++)
             step.row_scales[i] = read(seat.row + ptx::lane_index() / 4 + 8 * i);
         PTX_UNROLL
         for (int i = 0; i < part_runs; i++)
@@ -109,12 +110,14 @@ class Promotion {
         ptx::pin_registers(step.sums);
     }
 
+    // Every lane has read its scales by then.
+    PTX_DEVICE void release(int stage) const {
+        ptx::sync_warp();
+        ring.release(stage);
+    }
+
     template <bool Adds>
     PTX_DEVICE void promote(Totals &totals, const Step &step, int part) const {
-        if (part == Tile::parts - 1) {
-            ptx::sync_warp();
-            ring.release(step.stage);
-        }
         const auto add_as = [&](auto sum_type) {
             PTX_UNROLL
             for (int i = 0; i < width / 2; i++) {
@@ -131,25 +134,36 @@ class Promotion {
     }
 
     PTX_DEVICE void add_singly(Totals &totals, int steps) {
+        uint32_t descriptor = stage_descriptor();
+        bool is_full = false;
         PTX_NO_UNROLL
         for (; steps > 0; steps--) {
-            ring.wait_until_full();
+            if (__builtin_expect(!is_full, 0))
+                ring.wait_until_full();
+            Step step;
+            step.stage = ring.stage();
             PTX_UNROLL
             for (int part = 0; part < Tile::parts; part++) {
-                Step step;
-                step.stage = ring.stage();
-                read_scales(step, part);
-                issue(step, part, !Tile::doubles && takes_turns(Turns::always));
+
+                issue(step, descriptor, part);
+                read_scales(step, part, has_scales, part == 0);
+                if (part == Tile::parts - 1) {
+                    ring.advance();
+                    descriptor = stage_descriptor();
+                    is_full = ring.is_full();
+                }
                 await(step);
+                if (part == Tile::parts - 1)
+                    release(step.stage);
                 promote<true>(totals, step, part);
             }
-            ring.advance();
         }
     }
 
     PTX_DEVICE void begin(Step &step) {
-        issue(step, 0, false);
-        read_scales(step, 0);
+        step.stage = ring.stage();
+        issue(step, stage_descriptor(), 0);
+        read_scales(step, 0, has_scales);
         ring.advance();
     }
 
@@ -159,6 +173,7 @@ class Promotion {
         ring.wait_until_full();
         await(earlier);
         begin(later);
+        release(earlier.stage);
         promote<true>(totals, earlier, 0);
         ptx::pin_registers(totals[0]);
     }
@@ -178,12 +193,12 @@ class Promotion {
             follow(totals, odd, even);
         }
         await(even);
+        release(even.stage);
         promote<true>(totals, even, 0);
     }
 
     const int form;
     const bool has_scales;
-    const Turns turns;
     const uint32_t shared;
     const Seat &seat;
     Ring &ring;

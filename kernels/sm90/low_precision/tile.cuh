@@ -35,6 +35,7 @@ struct Promoted : Tile<Consumers, 1, N> {
     static constexpr unsigned forms = e4m3_form;
     // A step's sums need registers too, so the widest tiles are multiplied in two parts.
     static constexpr int parts = N > 192 ? 2 : 1, part_columns = N / parts;
+
     // With room for a second step's, one is multiplied while the other is added.
     static constexpr bool doubles = N <= (Consumers <= 2 ? 128 : 64);
     // The results are stored while the next tile's first step is multiplied.
@@ -88,10 +89,13 @@ PTX_DEVICE int column_of_b(int first, int column, int n) {
 }
 
 // A lean kernel has only the kind of split that its size calls for: small tiles add up their slices in a
-// cluster, and large ones through global memory, as stream-K does.
+// cluster, and large ones through global memory, as stream-K does. The widest that promote have no registers
+// for either.
 template <class Tile>
 constexpr bool adds_in_cluster = !Tile::is_grouped && !Tile::pingpong && Tile::m * Tile::n <= 128 * 128;
 template <class Tile>
-constexpr bool gathers = !Tile::is_grouped && (Tile::is_general || Tile::m * Tile::n > 128 * 128);
+constexpr bool gathers =
+    !Tile::is_grouped &&
+    (Tile::is_general || (Tile::m * Tile::n > 128 * 128 && !(Tile::promotes && Tile::n > 192)));
 
 } // namespace rl::sm90::low_precision

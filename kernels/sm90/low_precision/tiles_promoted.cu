@@ -5,9 +5,8 @@ namespace rl::sm90::low_precision {
 TileKernels promoted_tiles() {
     return kernels_of<
 #ifndef RL_ONE_CONFIG
-        Promoted<2, 256>, Promoted<2, 192, 3>, Promoted<2, 176, 3>, Promoted<3, 128>, Promoted<2, 128>,
-        Promoted<2, 112>, Promoted<2, 64>, Promoted<1, 192>, Promoted<1, 128>, Promoted<1, 64>,
-        Promoted<1, 32>, General<Promoted<2, 256>>,
+        Promoted<2, 256>, Promoted<2, 192, 3>, Promoted<3, 128>, Promoted<2, 128>, Promoted<2, 64>,
+        Promoted<1, 128>, Promoted<1, 64>, Promoted<1, 32>, General<Promoted<2, 256>>,
 #endif
         General<Promoted<1, 64>>>();
 }

@@ -15,10 +15,8 @@ PTX_DEVICE int turned_column(int warp_row) {
     return warp_row / 32 * 32 + warp_row / 16 % 2 * 8 + pair / 2 % 2 * 16 + pair / 4 * 4 + pair % 2 * 2;
 }
 
-// Calls meanwhile(step) while the step's wgmmas are in flight.
-template <class Tile, class Meanwhile>
-PTX_DEVICE void multiply_turned(float (&sums)[Tile::n / 2], Ring &ring, const Seat &seat, int steps,
-                                Meanwhile meanwhile) {
+template <class Tile>
+PTX_DEVICE void multiply_turned(float (&sums)[Tile::n / 2], Ring &ring, const Seat &seat, int steps) {
     const int column = turned_column(seat.row), k = late_lane_index() % 4;
     const uint32_t offset =
         (column / step_words * step_words + k) * row_bytes + (column % step_words * 4 ^ k * 16);
@@ -44,7 +42,7 @@ PTX_DEVICE void multiply_turned(float (&sums)[Tile::n / 2], Ring &ring, const Se
         ptx::wgmma_commit();
         const int stage = ring.stage();
         ring.advance();
-        meanwhile(step);
+
         if (step + 1 < steps)
             ring.wait_until_full();
         ptx::wgmma_wait<0>();
