@@ -27,7 +27,7 @@ int launch(rl_call *call, const Scenario &scenario, bool faulty) {
 }
 
 rl_named_tensor words_at(uint32_t *data, const char *name, rl_tensor_role role) {
-    return {name, role, RL_F32, {data, 0, nullptr, 1, 4 * words}, 1, {words}, {1}, nullptr, {}};
+    return {name, role, RL_F32, {data, 0, nullptr, 1, 4 * words}, 1, {words}, {1}, nullptr, {}, nullptr};
 }
 
 int run(const Scenario &scenario, bool faulty, uint64_t seed) {
