@@ -1,6 +1,6 @@
 // `direct`: fprop with a thread for each output and no reuse but the caches'. Where most people start.
 #include "baselines/conv_tensors.h"
-#include "baselines/elements.cuh"
+#include "baselines/passes/elements.cuh"
 
 namespace {
 
