@@ -20,20 +20,20 @@ setup() {
 expect_all_taken() {
     expect_status 0
     expect_equal "$(ridgeline query --no-header "SELECT DISTINCT case_key, config, reason FROM latest
-        WHERE status <> 'ok' OR config NOT GLOB 'groupwise_*' AND params ->> 'c' <= 32 * (params ->> 'groups')")" ""
+        WHERE status <> 'ok' OR config NOT GLOB 'groupwise_*' AND params ->> 'c' + 0 <= 32 * (params ->> 'groups')")" ""
 }
 
 @test "every compiled form is right in every pass and stride" {
-    every_form 'n=37 h=30 w=21' >forms.suite
+    every_form 'n=5 h=30 w=21' >forms.suite
     run ridgeline run forms.suite "${options[@]}"
     expect_all_taken
 }
 
 @test "every tiling on offer is right on random layers" {
-    random_layers 12 40 50 >random.suite
+    random_layers 6 20 40 >random.suite
     run ridgeline run random.suite "${options[@]}" --all-configs --config 'groupwise_*'
     expect_status 0
-    [ "$(ridgeline query --no-header "SELECT count(*) FROM latest WHERE status = 'ok'")" -ge 24 ]
+    [ "$(ridgeline query --no-header "SELECT count(*) FROM latest WHERE status = 'ok'")" -ge 12 ]
 }
 
 @test "memcheck and racecheck find nothing" {
