@@ -51,8 +51,16 @@ const GlobalMemory::Region *GlobalMemory::find(const void *pointer, size_t bytes
     const auto after =
         std::upper_bound(regions_.begin(), regions_.end(), address,
                          [](uintptr_t value, const Region &region) { return value < region.start; });
-    if (after == regions_.begin() || !after[-1].holds(address, bytes))
+    if (after == regions_.begin())
         return nullptr;
+    // Items of a strided batch that have no gap between them may share one access.
+    Region whole = after[-1];
+    for (auto next = after; !whole.holds(address, bytes); ++next) {
+        if (next == regions_.end() || next->name != whole.name || next->start != whole.start + whole.bytes ||
+            next->item != next[-1].item + 1)
+            return nullptr;
+        whole.bytes += next->bytes;
+    }
     latest_ = after - 1 - regions_.begin();
     return &regions_[latest_];
 }

@@ -58,14 +58,36 @@ struct LanePlace {
           scale(kept(4 * (8 * part + ptx::lane_index() / 4))) {}
 };
 
+using Words = ptx::Vector<uint32_t, 4>;
+
+// `record` is in shared memory.
+PTX_DEVICE Words load_words(uint32_t record, const LanePlace &place, int half) {
+    return ptx::load_shared<Words>(record + place.words + half * record_weight_bytes / 2);
+}
+
+static_assert(RL_DEFAULT_ZERO_POINT == 8);
+template <rl_type Type>
+constexpr uint32_t default_offsets = Type == RL_BF16 ? 0xc308c308 : 0xd480e408;
+
+// A word's weights less their zero points, exactly, in four registers.
+template <rl_type Type>
+PTX_DEVICE void centre(uint32_t *registers, uint32_t word, uint32_t offsets) {
+    PTX_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const bool is_odd = i % 2 != 0;
+        const uint32_t biased = Type == RL_BF16 ? ptx::mask_and_set(word >> 4 * i, 0x000f000f, 0x43004300)
+                                : is_odd        ? ptx::mask_and_set(word >> i / 2 * 8, 0x00f000f0, 0x54005400)
+                                         : ptx::mask_and_set(word >> i / 2 * 8, 0x000f000f, 0x64006400);
+        registers[i] = ptx::add_pairs<Type>(biased, ptx::repeat_half(offsets, is_odd));
+    }
+}
+
 // A lane's share of 16 columns by 64 of k. Keep it from step to step, which saves setting default offsets.
 template <rl_type Type>
 class Fragments {
   public:
-    // `record` is in shared memory.
     PTX_DEVICE void load(const Records &records, uint32_t record, const LanePlace &place, int half) {
-        words =
-            ptx::load_shared<ptx::Vector<uint32_t, 4>>(record + place.words + half * record_weight_bytes / 2);
+        words = load_words(record, place, half);
         PTX_UNROLL
         for (int i = 0; i < 2; i++) {
             scales[i] = ptx::load_shared<uint32_t>(record + place.scale + records.scales_at[2 * half + i]);
@@ -75,27 +97,18 @@ class Fragments {
         }
     }
 
-    // The four registers of the `index`th 16 of k. The subtraction is exact, so a weight is rounded once.
+    // The four registers of the `index`th 16 of k, each weight rounded once.
     PTX_DEVICE void dequantise(uint32_t *registers, int index) const {
+        centre<Type>(registers, words[index], offsets[index / 2]);
         PTX_UNROLL
-        for (int i = 0; i < 4; i++) {
-            const bool is_odd = i % 2 != 0;
-            const uint32_t word = words[index];
-            const uint32_t biased = Type == RL_BF16 ? ptx::mask_and_set(word >> 4 * i, 0x000f000f, 0x43004300)
-                                    : is_odd ? ptx::mask_and_set(word >> i / 2 * 8, 0x00f000f0, 0x54005400)
-                                             : ptx::mask_and_set(word >> i / 2 * 8, 0x000f000f, 0x64006400);
-            const uint32_t centred =
-                ptx::add_pairs<Type>(biased, ptx::repeat_half(offsets[index / 2], is_odd));
-            registers[i] = ptx::multiply_pairs<Type>(centred, ptx::repeat_half(scales[index / 2], is_odd));
-        }
+        for (int i = 0; i < 4; i++)
+            registers[i] =
+                ptx::multiply_pairs<Type>(registers[i], ptx::repeat_half(scales[index / 2], i % 2 != 0));
     }
 
   private:
-    static_assert(RL_DEFAULT_ZERO_POINT == 8);
-    static constexpr uint32_t default_offsets = Type == RL_BF16 ? 0xc308c308 : 0xd480e408;
-
-    ptx::Vector<uint32_t, 4> words;
-    uint32_t scales[2], offsets[2] = {default_offsets, default_offsets};
+    Words words;
+    uint32_t scales[2], offsets[2] = {default_offsets<Type>, default_offsets<Type>};
 };
 
 } // namespace rl::int4_weights

@@ -17,7 +17,7 @@ using int4_weights::Tiling;
 
 constexpr int most_split = 32, most_offers = 12;
 
-// In SM cycles. Fitted to cold sweeps on an H200.
+// In SM cycles. Estimates, whose choices were checked on an H200.
 constexpr double block_cycles = 2500, cycles_a_sum = 0.15, dequantising_cycles = 190, load_latency = 1500;
 constexpr double reduction_cycles = 3000, reduction_cycles_a_sum = 0.3, sharpness = 3;
 

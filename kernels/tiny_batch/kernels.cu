@@ -89,7 +89,9 @@ class WarpTile {
             multiply(sums, item, k, ~0U, ~0U);
         if (k < p.k)
             multiply(sums, item, k, masks[0], masks[1]);
-        if (p.results.only_rounds)
+        if (p.results.route == Route::image)
+            round_into_image(sums, p.results.image_of(first_item) + item * p.results.m * p.results.pitch);
+        else if (p.results.only_rounds)
             round_and_store(sums, first_item + item);
         else
             put(sums, first_item, item);
@@ -141,6 +143,33 @@ class WarpTile {
                                                    Element<Type>::round_pair(right[0], right[1])));
             }
         }
+    }
+
+    PTX_DEVICE void round_into_image(const Sums &sums, uint32_t image) const {
+        const int own_column = column / 16 * 16 + ptx::lane_index() % 4 * 2, left = p.results.n - own_column;
+        const uint32_t first = image + row * p.results.pitch + 2 * own_column;
+        const auto for_each_pair = [&](auto store) {
+            PTX_UNROLL
+            for (int i = 0; i < 4 * Count * Count; i++) {
+                const int down = i / (2 * Count), along = i % (2 * Count);
+                const float *const pair = pair_at(sums, down, along / 2, along % 2);
+                store(first + 8 * down * p.results.pitch + 16 * along,
+                      Element<Type>::round_pair(pair[0], pair[1]), row + 8 * down < p.results.m, 8 * along);
+            }
+        };
+        if ((image | p.results.pitch) % 4 == 0)
+            for_each_pair([&](uint32_t at, uint32_t pair, bool has_row, int along) {
+                if (has_row && along < left)
+                    ptx::store_shared(at, pair);
+            });
+        else
+            for_each_pair([&](uint32_t at, uint32_t pair, bool has_row, int along) {
+                if (has_row && along < left)
+                    ptx::store_shared(at, ptx::low_half(pair));
+                if (has_row && along + 1 < left)
+                    ptx::store_shared(at + 2, ptx::high_half(pair));
+            });
+        ptx::sync_warp();
     }
 
     PTX_DEVICE void put(const Sums &sums, int first_item, int item) const {
@@ -247,6 +276,24 @@ PTX_DEVICE void sum_blocks(Runs<4, 4> (&sums)[Count], const Parameters &p, TileP
         step(p.k & 3);
 }
 
+template <int ElementBytes>
+PTX_DEVICE void round_into_image(const Parameters &p, int first_item, int item, const Runs<4, 4> &runs) {
+    const Results &results = p.results;
+    const uint32_t first = results.image_of(first_item) + (item * results.m + runs.row[0]) * results.pitch +
+                           ElementBytes * runs.column[0];
+    PTX_UNROLL
+    for (int i = 0; i < 16; i++) {
+        const uint32_t at = first + i / 4 * results.pitch + i % 4 * ElementBytes;
+        const float sum = runs.values[i / 4][i % 4];
+        if (!runs.inside[i / 4] || runs.column[0] + i % 4 >= results.n)
+            continue;
+        if constexpr (ElementBytes == 4)
+            ptx::store_shared(at, sum);
+        else
+            ptx::store_shared(at, ptx::low_half(floats_to_halves(sum, 0, p.type)));
+    }
+}
+
 // A thread's tile is Count blocks of 4 x 4, one below the other.
 template <int ElementBytes, int Count>
 PTX_DEVICE void multiply_by_thread(const Parameters &p, int first_item, TilePlace place) {
@@ -268,7 +315,10 @@ PTX_DEVICE void multiply_by_thread(const Parameters &p, int first_item, TilePlac
             runs.column[i] = 4 * place.across;
             runs.inside[i] = runs.row[i] < p.results.m;
         }
-        p.results.put(first_item, place.item, runs);
+        if (p.results.route == Route::image)
+            round_into_image<ElementBytes>(p, first_item, place.item, runs);
+        else
+            p.results.put(first_item, place.item, runs);
     }
 }
 

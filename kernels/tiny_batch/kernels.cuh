@@ -16,7 +16,7 @@ struct Parameters {
     Results results;
     rl_type type;
     int k, batch, block_items;
-    int items_at_once;                // so many that their tiles keep all warps equally busy
+    int items_at_once;                // that the warps of the tensor cores' kernels work on
     Divisor tiles_across, tiles_down; // of one item
 };
 

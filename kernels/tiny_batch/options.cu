@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace rl::tiny_batch {
 
@@ -12,10 +13,12 @@ namespace {
 constexpr int64_t largest_side = 256, largest_k = 2048, largest_ld = 1 << 28;
 constexpr int most_items = 1024;
 
-// In SM cycles. Fitted to cold sweeps on an H200.
-constexpr double launch_cycles = 7000, memory_latency = 1800, block_start_cycles = 60;
-constexpr double memory_efficiency = 0.9, instructions_a_cycle = 3, lone_instruction_cycles = 4;
-constexpr double tiled_launch_cycles = 9000, tiled_item_cycles = 350, sharpness = 4;
+// In SM cycles. Fitted to cold sweeps on an H200, as are the counts of instructions below. Memory seems to
+// beat its peak, since some results are still in L2 when a launch ends.
+constexpr double launch_cycles = 5700, memory_latency = 3560, memory_efficiency = 1.15, sharpness = 1.65;
+constexpr double instructions_a_cycle = 3, lone_instruction_cycles = 2.5;
+constexpr double tiled_launch_cycles = 9200, tile_cycles = 1160, wgmma_tile_cycles = 780,
+                 copying_slowdown = 4.3;
 
 double real(int64_t count) {
     return static_cast<double>(count);
@@ -68,6 +71,18 @@ bool has_runs_of_four(const rl_gemm &gemm) {
     return (gemm.n | gemm.ldd | gemm.offset) % 4 == 0;
 }
 
+std::vector<Route> routes_for(const rl_problem &problem, const Kernel &kernel) {
+    const rl_gemm &gemm = problem.gemm;
+    const bool has_image = changes_nothing(gemm.epilogue) && problem.out == problem.type &&
+                           gemm.ldd == gemm.n && gemm.batching == RL_BATCH_STRIDED;
+    if (!has_runs_of_four(gemm))
+        return {has_image ? Route::image : Route::sums};
+    if (kernel.has_tensor_cores)
+        return has_image ? std::vector{Route::direct, Route::image} : std::vector{Route::direct};
+    // A warp's store takes every fourth row, so short rows would be pieces of sectors.
+    return {gemm.n * bytes_of(problem.out) >= 32 ? Route::direct : Route::sums};
+}
+
 double memory_cycles(const rl_call *call) {
     const rl_problem &problem = *call->problem;
     const rl_gemm &gemm = problem.gemm;
@@ -90,11 +105,12 @@ struct Work {
     }
 };
 
-double tile_instructions(const Kernel &kernel, int64_t k) {
+double tile_instructions(const Kernel &kernel, Route route, int64_t k) {
     const double steps = real(divide_up<int64_t>(k, kernel.tile_k)), sums = kernel.tile_m * kernel.tile_n;
     if (kernel.has_tensor_cores)
-        return 30 + sums * 0.08 + steps * (6 + kernel.tile_m * 0.7);
-    return 70 + sums * 5 + steps * (20 + sums * (kernel.element_bytes() == 4 ? 4.6 : 7));
+        return 18 + sums * 0.126 + steps * (5 + kernel.tile_m * 1.8);
+    return sums * (route == Route::image ? 5.5 : 1.5) +
+           steps * (9 + sums * (kernel.type == RL_F32 ? 4.6 : 7.3));
 }
 
 double predict_cycles(const rl_call *call, const Option &option, const Layout &layout, int resident) {
@@ -103,18 +119,23 @@ double predict_cycles(const rl_call *call, const Option &option, const Layout &l
     const Kernel &kernel = option.kernel();
     const int warps = option.threads / 32;
     Work work;
-    work.add(warps, warps, 100);
+    work.add(warps, warps, 20);
     double waits = 1;
     for (const OperandShape &operand : layout.operands) {
         const int chunk_bytes = chunk_bytes_of(problem, operand);
         const int chunks = option.items * operand.lines * (operand.line_bytes / chunk_bytes);
-        work.add(divide_up(chunks, 32), warps, gemm.batching == RL_BATCH_POINTERS ? 20 : 9);
-        waits += chunk_bytes == 2 ? 0.7 * divide_up(chunks, 12 * option.threads) : 0;
+        work.add(divide_up(chunks, 32), warps, gemm.batching == RL_BATCH_POINTERS ? 12 : 9.5);
+        waits += chunk_bytes == 2 ? 0.33 * divide_up(chunks, 12 * option.threads) : 0;
     }
-    const int64_t tiles = option.items * tiles_of(gemm, kernel.tile_m, kernel.tile_n);
+    const int64_t item_tiles = tiles_of(gemm, kernel.tile_m, kernel.tile_n),
+                  tiles = option.items * item_tiles;
+    if (kernel.has_tensor_cores)
+        work.add(item_tiles * std::min(option.items, items_at_once(option, item_tiles)), warps, 70);
     work.add(kernel.has_tensor_cores ? tiles : divide_up<int64_t>(tiles, 32), warps,
-             tile_instructions(kernel, gemm.k));
-    if (layout.is_staged)
+             tile_instructions(kernel, option.route, gemm.k));
+    if (option.route == Route::image)
+        work.add(divide_up<int64_t>(option.items * gemm.m * layout.results_pitch, 512), warps, 44);
+    if (option.route == Route::sums)
         work.add(divide_up<int64_t>(option.items * gemm.m * gemm.n, has_runs_of_four(gemm) ? 512 : 128),
                  warps, 100);
 
@@ -122,22 +143,45 @@ double predict_cycles(const rl_call *call, const Option &option, const Layout &l
     const double alone = waits * memory_latency + work.longest * lone_instruction_cycles;
     return launch_cycles + alone +
            soft_max(sharpness, {memory_cycles(call), blocks * work.total / instructions_a_cycle,
-                                blocks * block_start_cycles, std::max(blocks / resident - 1, 0.0) * alone});
+                                (std::ceil(blocks / resident) - 1) * alone});
+}
+
+// For 1, 2, 3, 4, 6, 8, 12... items a block, as long as they fit.
+void add_item_counts(std::vector<Option> &options, const rl_call *call, Option option, int register_blocks) {
+    while (register_blocks > 0 && option.items <= std::min<int64_t>(most_items, call->problem->gemm.batch)) {
+        const Layout layout(*call->problem, option);
+        if (layout.bytes > call->device->shared_bytes_per_block)
+            return;
+        const auto fitting = static_cast<int>(call->device->shared_bytes_per_sm / (layout.bytes + 1024));
+        option.cycles = predict_cycles(call, option, layout, std::clamp(fitting, 1, register_blocks));
+        options.push_back(option);
+        const bool is_power_of_two = (option.items & (option.items - 1)) == 0;
+        option.items += is_power_of_two ? std::max(option.items / 2, 1) : option.items / 3;
+    }
 }
 
 } // namespace
 
-Layout::Layout(const rl_problem &problem, const Kernel &kernel, int items) {
+Layout::Layout(const rl_problem &problem, const Option &option) {
+    const Kernel &kernel = option.kernel();
+    const int items = option.items;
     const rl_gemm &gemm = problem.gemm;
     operands[0] = shape_of(kernel, gemm.m, gemm.k, gemm.lda, !rl_a_transposed(gemm.layout));
     operands[1] = shape_of(kernel, gemm.n, gemm.k, gemm.ldb, rl_b_transposed(gemm.layout));
-    // A warp's store takes adjacent rows from tensor cores, but every fourth row from CUDA cores.
-    is_staged = !has_runs_of_four(gemm) || (!kernel.has_tensor_cores && gemm.n * bytes_of(problem.out) < 32);
-    sums_pitch = static_cast<uint32_t>(round_up<int64_t>(gemm.n * 4, 16));
-    operands[0].offset = is_staged ? items * static_cast<uint32_t>(gemm.m) * sums_pitch : 0;
+    results_pitch = static_cast<uint32_t>(option.route == Route::image ? gemm.n * bytes_of(problem.out)
+                                                                       : round_up<int64_t>(gemm.n * 4, 16));
+    // An image may begin up to 16 bytes late.
+    operands[0].offset = option.route == Route::direct
+                             ? 0
+                             : round_up(items * static_cast<uint32_t>(gemm.m) * results_pitch, 16U) + 16;
     operands[1].offset = operands[0].offset_of(items * operands[0].lines);
     bytes = std::max(reach_of(operands[0], kernel, kernel.tile_m, items),
                      reach_of(operands[1], kernel, kernel.tile_n, items));
+}
+
+int items_at_once(const Option &option, int64_t item_tiles) {
+    const int warps = option.threads / 32;
+    return warps / static_cast<int>(std::gcd(warps, item_tiles));
 }
 
 int chunk_bytes_of(const rl_problem &problem, const OperandShape &operand) {
@@ -158,18 +202,8 @@ std::vector<Option> find_options(const rl_call *call, bool with_tensor_cores) {
             continue;
         for (int threads = 64; threads <= most_threads; threads *= 2) {
             const int register_blocks = ptx::blocks_per_sm(call, kernel.entry, threads, 0);
-            // 1, 2, 3, 4, 6, 8, 12...
-            for (int items = 1; items <= std::min<int64_t>(most_items, problem.gemm.batch);
-                 items += (items & (items - 1)) == 0 ? std::max(items / 2, 1) : items / 3) {
-                const Layout layout(problem, kernel, items);
-                if (layout.bytes > call->device->shared_bytes_per_block || register_blocks == 0)
-                    break;
-                const auto fitting =
-                    static_cast<int>(call->device->shared_bytes_per_sm / (layout.bytes + 1024));
-                Option option = {index, threads, items, 0};
-                option.cycles = predict_cycles(call, option, layout, std::clamp(fitting, 1, register_blocks));
-                options.push_back(option);
-            }
+            for (const Route route : routes_for(problem, kernel))
+                add_item_counts(options, call, {index, threads, 1, route, 0}, register_blocks);
         }
     }
     std::stable_sort(options.begin(), options.end(),
@@ -181,13 +215,13 @@ double predict_tiled_cycles(const rl_call *call, const rl_candidate &tiled) {
     const rl_gemm &gemm = call->problem->gemm;
     if (tiled.tile_m == 0)
         return INFINITY;
-    const double rate = tiled.instruction == RL_INSTRUCTION_FFMA ? 100 : 1600;
-    const double tile = tiled_item_cycles +
+    const double rate = tiled.instruction == RL_INSTRUCTION_FFMA ? 86 : 1600;
+    const double tile = (tiled.instruction == RL_INSTRUCTION_WGMMA ? wgmma_tile_cycles : tile_cycles) +
                         real(round_up<int64_t>(gemm.k, tiled.tile_k)) * tiled.tile_m * tiled.tile_n / rate;
     const int64_t tiles = gemm.batch * tiles_of(gemm, tiled.tile_m, tiled.tile_n);
     // Scratch is for a padded copy of the operands.
     return tiled_launch_cycles +
-           soft_max(sharpness, {memory_cycles(call) * (tiled.scratch_bytes > 0 ? 2.3 : 1),
+           soft_max(sharpness, {memory_cycles(call) * (tiled.scratch_bytes > 0 ? copying_slowdown : 1),
                                 real(divide_up<int64_t>(tiles, call->device->sm_count)) * tile});
 }
 

@@ -8,20 +8,23 @@ namespace rl::tiny_batch {
 // Kept in rl_candidate::data.
 struct Option {
     int kernel_index, threads, items; // the last two of a block
+    Route route;
     double cycles;
 
     const Kernel &kernel() const { return kernels()[static_cast<size_t>(kernel_index)]; }
 };
 
-// What a block keeps in shared memory: staged sums if there are any, then A, then B.
+// What a block keeps in shared memory: results if they pass through it, then A, then B.
 struct Layout {
     OperandShape operands[2];
-    bool is_staged;
-    uint32_t sums_pitch;
+    uint32_t results_pitch;
     size_t bytes;
 
-    Layout(const rl_problem &problem, const Kernel &kernel, int items);
+    Layout(const rl_problem &problem, const Option &option);
 };
+
+// So many that their tiles keep all warps equally busy.
+int items_at_once(const Option &option, int64_t item_tiles);
 
 // The widest copy that the problem allows.
 int chunk_bytes_of(const rl_problem &problem, const OperandShape &operand);

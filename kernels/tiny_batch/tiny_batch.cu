@@ -3,21 +3,19 @@
 #include "core/scaled_output.cuh"
 #include "tiny_batch/options.cuh"
 
-#include <numeric>
-
 namespace rl::tiny_batch {
 
 namespace {
 
 constexpr char prefix[] = "tiny_batch";
-constexpr int offers_a_kernel = 3;
+constexpr int offers_a_kernel = 5;
 constexpr double worth_trying = 1.6; // times the best prediction
 
 void offer(rl_call *call, const Option &option) {
     const Kernel &kernel = option.kernel();
     rl_candidate candidate = {};
-    snprintf(candidate.name, sizeof candidate.name, "%s_%dx%d_i%d_w%d", prefix, kernel.tile_m, kernel.tile_n,
-             option.items, option.threads / 32);
+    snprintf(candidate.name, sizeof candidate.name, "%s_%dx%d_i%d_w%d%s", prefix, kernel.tile_m,
+             kernel.tile_n, option.items, option.threads / 32, option.route == Route::image ? "_image" : "");
     candidate.instruction = kernel.has_tensor_cores ? RL_INSTRUCTION_MMA_M16N8K16 : RL_INSTRUCTION_FFMA;
     memcpy(candidate.data, &option, sizeof option);
     rl_offer(call, &candidate);
@@ -68,7 +66,7 @@ Operand operand_of(const rl_problem &problem, const OperandShape &shape, const r
             Divisor(ptx::max(lines_at_once, 1))};
 }
 
-Results results_of(const rl_call &call, const Layout &layout, int items) {
+Results results_of(const rl_call &call, const Option &option, const Layout &layout) {
     const rl_gemm &gemm = call.problem->gemm;
     const Output<RowMajor> output = scaled_output_of(call);
     const int64_t item_bytes = gemm.m * gemm.ldd * bytes_of(output.type);
@@ -77,12 +75,13 @@ Results results_of(const rl_call &call, const Layout &layout, int items) {
     return {output,
             static_cast<int>(gemm.m),
             static_cast<int>(gemm.n),
-            layout.is_staged,
-            !layout.is_staged && changes_nothing(gemm.epilogue) && output.type == call.problem->type,
-            layout.sums_pitch,
+            option.route,
+            option.route != Route::sums && changes_nothing(gemm.epilogue) &&
+                output.type == call.problem->type,
+            layout.results_pitch,
             tall,
             Divisor(output.run >= 4 ? gemm.n / 4 : gemm.n),
-            Divisor(divide_up<int64_t>(tall ? items * gemm.m : gemm.m, 4))};
+            Divisor(divide_up<int64_t>(tall ? option.items * gemm.m : gemm.m, 4))};
 }
 
 } // namespace
@@ -115,22 +114,23 @@ int plan(rl_call *call) {
     Option option;
     memcpy(&option, call->candidate->data, sizeof option);
     const Kernel &kernel = option.kernel();
-    const Layout layout(problem, kernel, option.items);
+    const Layout layout(problem, option);
     const Divisor across(divide_up<int64_t>(gemm.n, kernel.tile_n)),
         down(divide_up<int64_t>(gemm.m, kernel.tile_m));
-    const int warps = option.threads / 32;
     const Parameters parameters = {{operand_of(problem, layout.operands[0], call->a, option),
                                     operand_of(problem, layout.operands[1], call->b, option)},
-                                   results_of(*call, layout, option.items),
+                                   results_of(*call, option, layout),
                                    problem.type,
                                    static_cast<int>(gemm.k),
                                    static_cast<int>(gemm.batch),
                                    option.items,
-                                   warps / std::gcd(warps, across.value * down.value),
+                                   items_at_once(option, int64_t{across.value} * down.value),
                                    across,
                                    down};
-    if (!layout.is_staged && parameters.results.output.run < 4)
+    if (option.route == Route::direct && parameters.results.output.run < 4)
         return rl_fail(call, "the result is off alignment, which the case does not explain");
+    if (option.route == Route::image && !parameters.results.is_tall)
+        return rl_fail(call, "the result's batch items have gaps, which the case does not explain");
     const int64_t blocks = divide_up<int64_t>(gemm.batch, option.items);
     return add_launch(call, kernel.entry, {prefix, {blocks}, option.threads, layout.bytes}, parameters);
 }

@@ -17,24 +17,42 @@ using int4_weights::Tiling;
 constexpr int most_split = 8, most_offers = 12;
 
 // In SM cycles. Fitted to cold sweeps on an H200.
-constexpr double block_cycles = 3000, cluster_cycles = 1500, cycles_a_sum = 0.1, cluster_cycles_a_sum = 0.1;
-constexpr double dequantising_cycles = 160, tensor_slowdown = 1.15, load_latency = 1500;
-constexpr double block_bytes_a_cycle = 60, sharpness = 4;
-
-#ifdef RL_ONE_CONFIG
-using TileRows = std::integer_sequence<int, 32>;
-#else
-using TileRows = std::integer_sequence<int, 16, 32, 48, 64, 96, 128, 192, 256>;
-#endif
+constexpr double block_cycles = 4200, cluster_cycles = 920, cycles_a_sum = 0.22, cluster_cycles_a_sum = 0.11;
+constexpr double record_cycles = 210, record_cycles_a_row = 2.83, tensor_cycles_a_row = 4.23;
+constexpr double least_stage_cycles = 560, load_latency = 1410, block_bytes_a_cycle = 68, sharpness = 4.15;
 
 struct Int4Kernel {
     int rows;
+    bool scales_sums;
     ptx::Kernel<Int4Parameters> entry;
 };
 
-template <int... Rows>
-std::vector<Int4Kernel> kernels_of(rl_type type, std::integer_sequence<int, Rows...>) {
-    return {{Rows, type == RL_F16 ? sm90_int4<RL_F16, Rows> : sm90_int4<RL_BF16, Rows>}...};
+template <class... Loops>
+std::vector<Int4Kernel> kernels_among() {
+    return {{Loops::rows, Loops::scales_sums, sm90_int4<Loops>}...};
+}
+
+// By rows. Of two with the same rows, the first is better where it applies.
+template <rl_type Type>
+std::vector<Int4Kernel> all_kernels() {
+#ifdef RL_ONE_CONFIG
+    return kernels_among<ScalingSums<Type, 8>, ScalingWeights<Type, 32>>();
+#else
+    return kernels_among<ScalingSums<Type, 8>, ScalingSums<Type, 16>, ScalingWeights<Type, 16>,
+                         ScalingSums<Type, 32>, ScalingWeights<Type, 32>, ScalingWeights<Type, 48>,
+                         ScalingWeights<Type, 64>, ScalingWeights<Type, 96>, ScalingWeights<Type, 128>,
+                         ScalingWeights<Type, 192>, ScalingWeights<Type, 256>>();
+#endif
+}
+
+std::vector<Int4Kernel> kernels_for(const rl_problem &problem) {
+    const bool has_one_period = int4_weights::records_of(problem.gemm).periods_log2 == 0;
+    std::vector<Int4Kernel> kernels;
+    for (const Int4Kernel &kernel : problem.type == RL_F16 ? all_kernels<RL_F16>() : all_kernels<RL_BF16>())
+        if ((has_one_period || !kernel.scales_sums) &&
+            (kernels.empty() || kernels.back().rows != kernel.rows))
+            kernels.push_back(kernel);
+    return kernels;
 }
 
 // All that follows from a tiling.
@@ -69,7 +87,8 @@ double predict_cycles(const rl_call &call, const Int4Plan &plan, int resident_cl
     const double rows = static_cast<double>(std::min<int64_t>(gemm.m, plan.rows));
     const int records = plan.across * plan.slices;
     const double stage = soft_max(
-        sharpness, {records * dequantising_cycles, records * plan.rows * 4 * tensor_slowdown,
+        sharpness, {records * (record_cycles + plan.rows * record_cycles_a_row),
+                    records * plan.rows * tensor_cycles_a_row, least_stage_cycles,
                     (plan.slices * rows * 2 * row_bytes + records * int4_weights::record_weight_bytes) /
                         block_bytes_a_cycle,
                     load_latency / (plan.ring.stages - 1.5)});
@@ -89,7 +108,7 @@ int list_int4_gemm(rl_call *call) {
         return -1;
     const rl_gemm &gemm = call->problem->gemm;
     std::vector<std::pair<double, Tiling>> options;
-    for (const auto &[rows, entry] : kernels_of(call->problem->type, TileRows{})) {
+    for (const auto &[rows, scales_sums, entry] : kernels_for(*call->problem)) {
         for (int across = 1; across <= int4_warpgroups(rows); across++)
             for (int split = 1; split <= most_split; split++) {
                 const Int4Plan plan(*call, {rows, across, split});
@@ -126,7 +145,8 @@ int plan_int4_gemm(rl_call *call) {
                                matrix_shape({a.items, gemm.batch, gemm.m, gemm.k, a.row_bytes}, box_rows)) !=
             0)
         return -1;
-    parameters.a = a.items;
+    parameters.a = a;
+    parameters.k = static_cast<int>(gemm.k);
     parameters.box_bytes = box_rows * row_bytes;
     parameters.weights = int4_weights::packed_weights(*call);
     const bool are_read_once = gemm.m <= plan.rows && gemm.shared != RL_SHARED_B;
@@ -135,7 +155,7 @@ int plan_int4_gemm(rl_call *call) {
     parameters.slices_log2 = plan.slices / 2;
     parameters.ring = plan.ring;
     parameters.results = int4_weights::results_of(scaled_output_of(*call), gemm, plan);
-    for (const auto &[rows, entry] : kernels_of(call->problem->type, TileRows{}))
+    for (const auto &[rows, scales_sums, entry] : kernels_for(*call->problem))
         if (rows == plan.rows)
             return add_launch(call, entry, plan.launch, parameters);
     missing_row("tiles for int4 weights", plan.rows);

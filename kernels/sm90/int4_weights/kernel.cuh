@@ -6,6 +6,8 @@
 #include "int4_weights/results.cuh"
 #include "ptx/bulk_copy.cuh"
 #include "ptx/cluster_shared.cuh"
+#include "ptx/prefetch.cuh"
+#include "sm90/int4_weights/mainloop.cuh"
 #include "sm90/pipeline/block.cuh"
 #include "sm90/pipeline/mainloop.cuh"
 #include "sm90/pipeline/matrix_map.cuh"
@@ -16,7 +18,8 @@ namespace rl::sm90 {
 // A stage holds two boxes of A for each slice, and then the records, by column and slice.
 struct Int4Parameters {
     ptx::TensorMap a_map;
-    Batched a;
+    Matrix a;
+    int k;
     int box_bytes; // a box has no more rows than A, and what follows them in the stage may be anything
     int4_weights::Weights weights;
     ptx::Eviction eviction; // of the weights
@@ -30,16 +33,17 @@ PTX_HOST_DEVICE constexpr int int4_warpgroups(int rows) {
     return rows <= 64 ? 4 : 2;
 }
 
-template <rl_type Type, int Rows>
+template <class Loop, int Rows = Loop::rows>
 class Int4Block : public LoneBlock {
   public:
     static constexpr int consumer_warps = 4 * int4_warpgroups(Rows);
-    static constexpr int producer_registers = Rows <= 64 ? 32 : 40;
+    static constexpr int producer_registers = Rows <= 32 ? 0 : Rows <= 64 ? 32 : 40;
 
     PTX_DEVICE Int4Block(const Int4Parameters &p, uint32_t shared, int warp)
         : p(p), shared(shared), warp(warp), work(p.grid.work()) {}
 
     PTX_DEVICE void set_up() const {
+        prefetch();
         if (!ptx::elect_one())
             return;
         if (warp < consumer_warps)
@@ -97,7 +101,33 @@ class Int4Block : public LoneBlock {
         });
     }
 
+    // With few rows the time is largely latency. So the first weights are asked for before the barriers are
+    // ready, and the start of each row of A while TMA still fetches its map. Touching D spares the stores a
+    // miss in the TLB.
+    PTX_DEVICE void prefetch() const {
+        if constexpr (Rows <= 16) {
+            const int row = work.row + ptx::thread_index() / 16;
+            const int64_t k =
+                int64_t{work.first_step} * int4_weights::record_k + ptx::thread_index() % 16 * 32;
+            if (row < p.a.extent && k < p.k && p.a.items.pointers == nullptr)
+                ptx::prefetch_l2(p.a.items.item(work.batch) + row * p.a.row_bytes + 2 * k);
+            if (warp == consumer_warps && ptx::lane_index() < p.grid.across)
+                ptx::prefetch_range(record(ptx::lane_index(), work.first_step),
+                                    ptx::min(slices(), work.steps) * p.weights.bytes);
+        }
+        const Output<RowMajor> &output = p.results.output;
+        if (ptx::thread_index() == 64 && output.d.pointers == nullptr)
+            ptx::prefetch_l2(
+                output.d.item(work.batch) +
+                element_bytes(output.type) *
+                    output.mapping.offset(0, work.row, work.across * int4_weights::record_columns));
+    }
+
     // Past the last column, the last records stand in.
+    PTX_DEVICE const char *record(int across, int step) const {
+        return p.weights.record(work.batch, ptx::min(work.across + across, p.weights.across - 1), step);
+    }
+
     PTX_DEVICE void load_weights() const {
         const uint64_t policy = ptx::cache_policy(p.eviction);
         fill([&](uint32_t stage, uint32_t barrier, int step, int steps) {
@@ -105,16 +135,14 @@ class Int4Block : public LoneBlock {
             ptx::barrier_arrive_expecting(barrier, p.grid.across * bytes);
             PTX_NO_UNROLL
             for (int i = 0; i < p.grid.across; i++)
-                ptx::load_range(
-                    stage + records_offset() + (i * p.weights.bytes << p.slices_log2),
-                    p.weights.record(work.batch, ptx::min(work.across + i, p.weights.across - 1), step),
-                    bytes, barrier, policy);
+                ptx::load_range(stage + records_offset() + (i * p.weights.bytes << p.slices_log2),
+                                record(i, step), bytes, barrier, policy);
         });
     }
 
     PTX_DEVICE void load_activations(int half) const {
         ptx::wait_for_previous_kernel();
-        const ptx::Coordinates item = item_origin(p.a, work.batch);
+        const ptx::Coordinates item = item_origin(p.a.items, work.batch);
         fill([&](uint32_t stage, uint32_t barrier, int step, int steps) {
             ptx::barrier_arrive_expecting(barrier, steps * p.box_bytes);
             PTX_NO_UNROLL
@@ -124,54 +152,18 @@ class Int4Block : public LoneBlock {
         });
     }
 
-    // `box` is a descriptor. Returns when the half before this one has been multiplied, so two
-    // sets of registers take turns.
-    PTX_DEVICE static void multiply_half(float (&sums)[Rows / 2], uint32_t (&weights)[16],
-                                         const int4_weights::Fragments<Type> &fragments, uint64_t box) {
-        PTX_UNROLL
-        for (int i = 0; i < 4; i++)
-            fragments.dequantise(weights + 4 * i, i);
-        ptx::pin_registers(weights);
-        ptx::wgmma_fence();
-
-        PTX_UNROLL
-        for (int i = 0; i < 4; i++)
-            ptx::wgmma_from_registers<Rows, Type, false>(sums, weights + 4 * i, box + 2 * i, true);
-        ptx::wgmma_commit();
-        ptx::wgmma_wait<1>();
-    }
-
-    // The last stage is never released, since no load waits for it.
     PTX_DEVICE void multiply(float (&sums)[Rows / 2], int slice, int stages) const {
         Ring reader = ring();
         // The shuffles keep the compiler from working these out again at every step.
-        const uint64_t first_box = Descriptors::whole(
-            ptx::shuffle(Descriptors::low_word(reader.address() + 2 * slice * box_pitch), 0));
-        const uint32_t first_record =
-            ptx::shuffle(reader.address() + records_offset() + warp / 4 * p.weights.bytes, 0);
-        const int4_weights::LanePlace place(warp % 4);
-        int4_weights::Fragments<Type> halves[2];
-        uint32_t weights[2][16];
-        int previous = -1;
-        ptx::pin_registers(sums);
+        const Int4Operands first = {
+            Descriptors::whole(
+                ptx::shuffle(Descriptors::low_word(reader.address() + 2 * slice * box_pitch), 0)),
+
+            ptx::shuffle(reader.address() + records_offset() + warp / 4 * p.weights.bytes, 0),
+            int4_weights::LanePlace(warp % 4)};
         ptx::mainloop_begins();
-        PTX_NO_UNROLL
-        for (; stages > 0; stages--) {
-            const uint32_t units = reader.stage() * reader.stage_units();
-            reader.wait_until_full();
-            PTX_UNROLL
-            for (int half = 0; half < 2; half++)
-                halves[half].load(p.weights, first_record + 16 * units, place, half);
-            multiply_half(sums, weights[0], halves[0], first_box + units);
-            if (previous >= 0)
-                reader.release(previous);
-            multiply_half(sums, weights[1], halves[1], first_box + units + box_pitch / 16);
-            previous = reader.stage();
-            reader.advance();
-        }
+        Loop::run(sums, p.weights, first, reader, stages);
         ptx::mainloop_ends();
-        ptx::wgmma_wait<0>();
-        ptx::pin_registers(sums);
     }
 
     // Each block of the cluster adds up a share of the tile, from the slices of all.
@@ -207,10 +199,10 @@ class Int4Block : public LoneBlock {
     }
 };
 
-template <rl_type Type, int Rows>
-PTX_KERNEL(128 * int4_warpgroups(Rows) + 128, 1)
+template <class Loop>
+PTX_KERNEL(128 * int4_warpgroups(Loop::rows) + 128, 1)
 void sm90_int4(PTX_PARAMETERS(Int4Parameters) p) {
-    run_block<Int4Block<Type, Rows>>(p);
+    run_block<Int4Block<Loop>>(p);
 }
 
 } // namespace rl::sm90
