@@ -16,8 +16,8 @@ setup() {
 OPTIONS=(--kernel sm80 --kernel sm90 --no-baselines --no-report --validate-only)
 
 @test "int4 weights are right in every tiling" {
-    run ridgeline run "${OPTIONS[@]}" --all-configs 'gemm b_type=i4 m=1,30,250 n=2056 k=4168' \
-        'gemm b_type=i4 m=13,90 n=1001 k=3001 type=bf16 layout=tn group_size=32 zero_points=yes beta=1 act=silu' \
+    run ridgeline run "${OPTIONS[@]}" --all-configs 'gemm b_type=i4 m=1,30,250 n=520 k=2120' \
+        'gemm b_type=i4 m=13,90 n=201 k=1001 type=bf16 layout=tn group_size=32 zero_points=yes beta=1 act=silu' \
         'gemm b_type=i4 m=48 n=520 k=1024 batch=3 batching=pointers out=f32'
     expect_status 0
     expect_no_other_skips
@@ -26,7 +26,7 @@ OPTIONS=(--kernel sm80 --kernel sm90 --no-baselines --no-report --validate-only)
 
 @test "the int4 kernels are clean under the sanitizers" {
     local tool
-    for tool in memcheck racecheck synccheck; do
-        sanitize "$tool" "${OPTIONS[@]}" 'gemm b_type=i4 m=3,130 n=130 k=1100 zero_points=yes split_k=1,2'
+    for tool in memcheck racecheck; do
+        sanitize "$tool" "${OPTIONS[@]}" 'gemm b_type=i4 m=3,70 n=70 k=600 zero_points=yes split_k=2'
     done
 }

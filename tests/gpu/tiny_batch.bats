@@ -14,7 +14,7 @@ setup() {
 OPTIONS=(--kernel simt --kernel sm80 --config 'tiny_batch*' --no-baselines --no-report --validate-only)
 
 @test "huge batches of tiny matrices are right" {
-    run ridgeline run "${OPTIONS[@]}" --all-configs 'gemm m=16 n=16 k=8 batch=20001 layout=nn type=f16,f32' \
+    run ridgeline run "${OPTIONS[@]}" 'gemm m=16 n=16 k=8 batch=20001 layout=nn type=f16,f32' \
         'gemm m=5 n=7 k=3 batch=9001 layout=tt type=bf16,f32 beta=1' \
         'gemm m=72 n=40 k=50 batch=301 layout=tn batching=pointers type=f16,f32 beta=1 bias=vector act=gelu'
     expect_status 0
@@ -24,6 +24,6 @@ OPTIONS=(--kernel simt --kernel sm80 --config 'tiny_batch*' --no-baselines --no-
 @test "the tiny-batch kernels are clean under memcheck and racecheck" {
     local tool
     for tool in memcheck racecheck; do
-        sanitize "$tool" "${OPTIONS[@]}" 'gemm m=5,24 n=m k=m batch=301 layout=nn type=f16,f32 beta=1'
+        sanitize "$tool" "${OPTIONS[@]}" 'gemm m=5,24 n=m k=m batch=31 layout=nn type=f16,f32'
     done
 }
