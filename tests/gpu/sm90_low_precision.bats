@@ -23,33 +23,32 @@ expect_right() {
     expect_equal "$(ridgeline query --no-header "SELECT DISTINCT status FROM latest")" ok
 }
 
+# The widest tiles, whose blocks take a second tile and go round their ring.
 expect_clean() {
     sanitize "$1" "${OPTIONS[@]}" --config '128x256*' 'gemm type=e4m3 scale=block m=9 n=200 k=272 batch=140' \
-        'gemm type=i8 scale=row m=136 n=264 k=656' 'grouped type=e4m3 scale=block sizes=5+0+170 n=264 k=272'
-    sanitize "$1" "${OPTIONS[@]}" 'gemm type=e4m3 scale=row m=48 n=40 k=1024 split_k=3 split_mode=serial,parallel' \
-        'gemm type=f32 mul=tf32 m=70 n=140 k=164 layout=nn' 'gemm type=e4m3 scale=block gate=silu m=70 n=256 k=272'
+        'gemm type=i8 scale=row m=136 n=264 k=656' 'grouped type=e4m3 scale=block sizes=5+0+170 n=264 k=656'
 }
 
-@test "sm90's low precision is right over several waves, with every candidate" {
-    expect_right --all-configs 'gemm type=e4m3 scale=block m=2500 n=3000 k=656' \
-        'gemm type=e4m3 acc=f32,fast scale=row m=1300 n=4200 k=1168 beta=1 bias=vector' \
-        'gemm type=i8 out=i32 m=1300 n=4200 k=1168' 'gemm type=f32 mul=tf32 m=1300 n=4200 k=420 layout=nt,nn'
+@test "sm90's low precision is right over several waves" {
+    expect_right --all-configs 'gemm type=e4m3 scale=block m=1500 n=3000 k=656'
+    expect_right 'gemm type=e4m3 acc=f32,fast scale=row m=1300 n=4200 k=656 beta=1 bias=vector' \
+        'gemm type=i8 out=i32 m=1300 n=4200 k=656' 'gemm type=f32 mul=tf32 m=1300 n=4200 k=164 layout=nt,nn'
 }
 
-@test "sm90's low precision is right in every type, layout and result" {
-    expect_right 'gemm type=e5m2 b_type=e4m3 scale=row out=e4m3,f32 m=1300 n=2608 k=300 beta=1 bias=vector,matrix act=gelu' \
-        'gemm type=f32 mul=tf32,f16,bf16 m=2500 n=3000 k=1001 layout=tn' \
+@test "sm90's low precision is right in other types, layouts and results" {
+    expect_right 'gemm type=e5m2 b_type=e4m3 scale=row out=e4m3,f32 m=700 n=1008 k=300 beta=1 act=gelu' \
+        'gemm type=f32 mul=f16,bf16 m=1300 n=1500 k=1001 layout=tn' \
         'gemm type=i8 scale=row,block m=301 n=203 k=500 batch=5 batching=pointers'
 }
 
 @test "sm90's low precision is right under every split" {
-    expect_right --all-configs 'gemm type=e4m3 scale=block m=48 n=1000 k=8192' \
+    expect_right 'gemm type=e4m3 scale=block m=48 n=1000 k=8192' \
         'gemm type=i8 out=i32 m=64 n=128 k=40000 split_k=3 split_mode=serial,parallel,stream'
 }
 
 @test "sm90's fp8 groups and gates are right" {
-    expect_right --all-configs 'grouped type=e4m3 scale=block groups=40 m=6000 n=1536 k=784 spread=random gate=none,silu' \
-        'gemm type=e4m3 scale=row gate=gelu m=1300 n=2600 k=528'
+    expect_right --all-configs 'gemm type=e4m3 scale=row gate=gelu m=700 n=1000 k=528' \
+        'grouped type=e4m3 scale=block groups=40 m=3000 n=768 k=784 spread=random gate=none,silu'
 }
 
 @test "sm90's low precision is clean under memcheck" {

@@ -55,12 +55,12 @@ Demand demand_of(rl_call *call, const Operands &operands) {
                      problem.gemm.split,
                      {},
                      operands.copies.scratch_bytes(),
-                     true,
+                     !runs_as_groups(problem),
                      [call, tiles](int index, const ptx::Launch &launch) {
                          return ptx::resident_clusters(call, tiles[static_cast<size_t>(index)].kernel,
                                                        launch);
                      }};
-    demand.largest_team = runs_as_groups(problem) ? 2 : 4;
+    demand.largest_team = 4;
     demand.tile_k = operands.step_elements();
     demand.predict = promotes(problem) ? predict_promoted_seconds : predict_direct_seconds;
     for (const TileKernel &tile : tiles)
@@ -92,11 +92,8 @@ int require_steps(rl_call *call, const Demand &demand) {
                    demand.tile_k);
 }
 
-// A team in a grouped GEMM shares A alone. A split that nobody asked for keeps scratch within the operands'
-// size.
+// A split that nobody asked for keeps scratch within the operands' size.
 bool is_usable(const rl_problem &problem, const Demand &demand, const Choice &choice) {
-    if (runs_as_groups(problem))
-        return choice.team_m == 1;
     const rl_gemm &gemm = problem.gemm;
     const Plan plan = {demand.product.as_seen_by(choice.tile), choice};
     const auto operand_bytes =
@@ -106,19 +103,18 @@ bool is_usable(const rl_problem &problem, const Demand &demand, const Choice &ch
 }
 
 // However the rows are spread, every SM can have work.
-void plan_groups(rl_call *call, ptx::Kernel<Parameters> kernel, Plan &plan, Dispatch &dispatch) {
+void plan_groups(rl_call *call, Plan &plan, Dispatch &dispatch) {
     constexpr int band_rows = 8;
     const rl_problem &problem = *call->problem;
     Choice &choice = plan.choice;
     plan.product.batch = groups_of(problem);
-    choice.teams = std::min(ptx::resident_clusters(call, kernel, plan.launch("")),
-                            call->device->sm_count / choice.team_n);
+    choice.teams = call->device->sm_count;
     const Divisor tallest(choice.tile.m);
     dispatch = {{static_cast<const int32_t *>(call->offsets.data), static_cast<int>(plan.product.batch),
                  static_cast<int>(plan.patch_columns()), tallest, tallest, band_rows,
                  static_cast<int>(problem.gemm.m)},
                 choice.teams,
-                choice.team_n / 2,
+                0,
                 nullptr};
 }
 
@@ -156,14 +152,13 @@ int plan(rl_call *call) {
     const auto kernel = tiles_for(problem, operands)[static_cast<size_t>(plan.choice.tile_index)].kernel;
     Parameters parameters = {};
     if (runs_as_groups(problem)) {
-        plan_groups(call, kernel, plan, parameters.dispatch);
+        plan_groups(call, plan, parameters.dispatch);
         parameters.schedule.steps = static_cast<int>(plan.product.steps());
     } else {
         parameters.schedule = plan.schedule();
         parameters.exchange = plan.exchange(static_cast<char *>(call->scratch) + copied_bytes);
     }
     parameters.ring = plan.ring();
-
     if (operands.plan(call, plan, parameters) != 0 || plan_results(call, plan, parameters.output) != 0)
         return -1;
     ptx::Launch launch = plan.launch(call->candidate->name);

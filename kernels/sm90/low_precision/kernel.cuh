@@ -270,12 +270,18 @@ struct Block {
             return;
         if (warp == 0)
             Queue::initialise(p, shared, consumer_warps + 2 + has_scales());
+        if constexpr (Tile::promotes) {
+            static_assert(scale_barriers_offset + 8 * Tile::most_stages <= Mailbox::offset,
+                          "the barriers fit");
+            if (has_scales())
+                ScaleLoader<Tile>::initialise(shared, p.ring.stages, warp);
+        }
         ring().initialise(warp, consumer_warps, 2 + (has_scales() ? scale_arrivals : 0), Tile::warps);
     }
 
     template <class Start>
     PTX_DEVICE void produce(int producer, Start start) const {
-        Ring stages = ring();
+        const Ring stages = ring();
         if (producer == 2 && ptx::elect_one())
             p.a.prefetch();
         if (producer == 3 && ptx::elect_one())
@@ -294,12 +300,12 @@ struct Block {
         if constexpr (Tile::promotes) {
             if (producer != 2 || !has_scales())
                 return;
+            ScaleLoader<Tile> loader(p.scales, shared, stages);
             for (Work work = {}; queue.next(work);) {
                 queue.place(work);
-                load_scales<Tile>(p.scales, work, shared, stages);
+                loader.load(work);
             }
-            ptx::commit_copies();
-            ptx::wait_copies<0>();
+            loader.end();
         }
     }
 

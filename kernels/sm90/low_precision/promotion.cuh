@@ -1,8 +1,8 @@
 // The mainloop of fp8 with fp32 sums, and of block scales. Tensor cores keep 14 bits, so each step starts
 // from zero, and what it gives is added to ordinary registers, times its block scales.
 //
-// A warpgroup adds while the other multiplies, and has barely the time. So all else that a step needs is done
-// in the shadow of its own wgmmas.
+// A warpgroup adds while the other multiplies, and has barely the time. So it moves on in the ring, and looks
+// at the next stage's barrier, in the shadow of its own wgmmas.
 #pragma once
 
 #include "sm90/low_precision/block_scales.cuh"
@@ -110,9 +110,9 @@ class Promotion {
         ptx::pin_registers(step.sums);
     }
 
-    // Every lane has read its scales by then.
     PTX_DEVICE void release(int stage) const {
-        ptx::sync_warp();
+        if (has_scales)
+            ptx::barrier_arrive(scales_read_barrier(shared, stage));
         ring.release(stage);
     }
 
@@ -145,8 +145,8 @@ class Promotion {
             PTX_UNROLL
             for (int part = 0; part < Tile::parts; part++) {
 
-                issue(step, descriptor, part);
                 read_scales(step, part, has_scales, part == 0);
+                issue(step, descriptor, part);
                 if (part == Tile::parts - 1) {
                     ring.advance();
                     descriptor = stage_descriptor();

@@ -34,7 +34,7 @@ class DenseQueue {
     WorkQueue<Tile, gathers<Tile>> queue;
 };
 
-// The tiles of groups that differ in m, as the Dispatcher posts them. A team shares its rows of A.
+// The tiles of groups that differ in m, as the Dispatcher posts them.  Teams would gain nothing.
 template <class Tile>
 class GroupQueue {
   public:
@@ -66,22 +66,17 @@ class GroupQueue {
     template <class Start>
     PTX_DEVICE void load_operand(Start start, const BoxLoader &loader, Side side, Ring ring,
                                  int offset) const {
-        const int part = side == Side::a ? Dispatcher::member_of(p.dispatch) : 0;
-        const BoxLoader::Route route = {offset + part * loader.part_rows * row_bytes, loader.bytes, 0,
-                                        loader.ranks};
+        const BoxLoader::Route route = {offset, loader.bytes, 0, 0};
         if (!start() || !ptx::elect_one())
             return;
         Mailbox tiles(shared);
         for (GroupTile tile = {}; tiles.read(tile);) {
             tiles.release();
             ptx::Coordinates at = loader.first_box<step_words>(
-                side, {tile.row, tile.column * columns, tile.group, 0, 0, 0, 0, true}, part);
+                side, {tile.row, tile.column * columns, tile.group, 0, 0, 0, 0, true}, 0);
             if (Tile::is_gated && side == Side::b) // a box spans B0 and B1 in z
                 at = {at.x, at.y, 0, at.z + at.w};
-            if (route.ranks == 1)
-                loader.load_steps<false, step_words>(ring, route, at, p.schedule.steps);
-            else
-                loader.load_steps<true, step_words>(ring, route, at, p.schedule.steps);
+            loader.load_steps<false, step_words>(ring, route, at, p.schedule.steps);
         }
     }
 

@@ -11,6 +11,9 @@ namespace rl::sm90::low_precision {
 // Whatever their type, operands are loaded as 32-bit words.
 constexpr int step_words = row_bytes / 4;
 
+// In the block of barriers, which also holds the ring's and, between these two, the Mailbox.
+constexpr int scale_barriers_offset = 544, scales_offset = 832;
+
 // The sums stay in the tensor cores' accumulators from the first step to the last.
 template <class Plain>
 struct Direct : Plain {
@@ -35,7 +38,6 @@ struct Promoted : Tile<Consumers, 1, N> {
     static constexpr unsigned forms = e4m3_form;
     // A step's sums need registers too, so the widest tiles are multiplied in two parts.
     static constexpr int parts = N > 192 ? 2 : 1, part_columns = N / parts;
-
     // With room for a second step's, one is multiplied while the other is added.
     static constexpr bool doubles = N <= (Consumers <= 2 ? 128 : 64);
     // The results are stored while the next tile's first step is multiplied.
@@ -46,7 +48,6 @@ struct Promoted : Tile<Consumers, 1, N> {
     static constexpr int run_columns = std::gcd(part_columns, int{RL_SCALE_BLOCK_SIZE}),
                          runs = N / run_columns;
     static constexpr int scale_bytes = 4 * (64 * Consumers + round_up(runs, 2));
-    static constexpr int scales_offset = 832; // after the ring's barriers and the mailbox
 
     static constexpr int buffers = Buffers, staging_bytes = Buffers * chunk_bytes;
     static constexpr int most_stages =
