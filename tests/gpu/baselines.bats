@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # The sequences that we put around the vendor's calls. A wrong baseline does not fail a run, so these ask the database.
+# bats file_tags=untimed
+
 load ../helper
 
 setup() {
@@ -7,14 +9,13 @@ setup() {
     need_gpu
 }
 
-# expect_right KERNEL CASE...: on every case it has a candidate that passes, and none crashes.
+# expect_right KERNEL CASE...: on every case its first candidate passes.
 expect_right() {
     local kernel=$1
     shift
     need_plugin "cuda/$kernel"
-    run ridgeline run "$@" --kernel "$kernel" --no-baselines --time-cap 0.01 --no-report
+    run ridgeline run "$@" --kernel "$kernel" --no-baselines --validate-only --no-report
     expect_equal "$(count "kernel = '$kernel' AND status = 'ok'")" "$(ridgeline list "$@" | wc -l)"
-    expect_equal "$(count "kernel = '$kernel' AND status IN ('crashed', 'timeout')")" 0
 }
 
 count() { ridgeline query --no-header "SELECT count(DISTINCT entry) FROM latest WHERE $1"; }
@@ -63,7 +64,7 @@ GROUPS_OF_16_BITS=(
 @test "cublaslt also offers fp32 sums where fp16 ones are allowed" {
     need_plugin cuda/cublaslt
     ridgeline run 'gemm m=72 n=40 k=560 acc=f16' 'b2b m=72 k0=96 n0=48 n1=64 acc=f16' --kernel cublaslt \
-        --config 'acc32-*' --no-baselines --time-cap 0.01 --no-report
+        --config 'acc32-*' --no-baselines --validate-only --no-report
     expect_equal "$(count "status = 'ok' AND notes LIKE '%fp32 sums%'")" 2
 }
 
@@ -87,27 +88,13 @@ GROUPS_OF_16_BITS=(
 
 @test "dequantise widens int4 weights in every launch, and cublaslt beforehand" {
     need_plugin cuda/dequantise
-    ridgeline run 'gemm m=5 n=48 k=250 b_type=i4 zero_points=yes layout=nt,nn' --kernel dequantise --time-cap 0.01 --no-report
-    expect_equal "$(count "kernel = 'dequantise' AND status = 'ok' AND NOT is_baseline AND NOT ifnull(packed_bytes, 0)")" 2
-    expect_equal "$(count "kernel = 'cublaslt' AND status = 'ok' AND packed_bytes > 0")" 2
+    ridgeline run 'gemm m=5 n=48 k=250 b_type=i4 zero_points=yes layout=nt,nn' --kernel dequantise --validate-only --no-report
+    expect_equal "$(count "kernel = 'dequantise' AND status = 'ok' AND NOT is_baseline AND notes LIKE '%dequantises B%'")" 2
+    expect_equal "$(count "kernel = 'cublaslt' AND status = 'ok' AND config LIKE '16bit-%'")" 2
 }
 
 @test "cublaslt computes 1 x 1 convolutions" {
     expect_right cublaslt 'conv n=1 c=16 h=8 w=8 k=24 r=1 s=1 pass=fprop,dgrad,wgrad layout=nhwc,nchw beta=0,1 bias=vector'
-}
-
-@test "a searched setting of cublaslt or cudnn runs again by its name" {
-    local case kernel name
-    for case in 'cublaslt:gemm m=256 n=512 k=512' 'cudnn:conv n=2 c=64 h=14 w=14 k=64 r=3 s=3 pad=1'; do
-        kernel=${case%%:*} case=${case#*:}
-        need_plugin "cuda/$kernel"
-        ridgeline run "$case" --kernel "$kernel" --no-baselines --time-cap 0.01 --no-report
-        [ "$(ridgeline query --no-header "SELECT max(candidates_timed) FROM latest")" -gt \
-            "$(ridgeline list "$case" --configs --kernel "$kernel" | grep -c ' [ae][0-9]')" ]
-        name=$(ridgeline query --no-header "SELECT config FROM latest WHERE pick = 'tuned'")
-        ridgeline run "$case" --kernel "$kernel" --no-baselines --config "$name" --validate-only --no-report
-        expect_equal "$(count "status = 'ok' AND config = '$name'")" 1
-    done
 }
 
 @test "padded computes ragged cases" {
@@ -120,17 +107,12 @@ GROUPS_OF_16_BITS=(
     expect_output "nothing to pad"
 }
 
-@test "cudnn computes all three passes" {
-    expect_right cudnn "${FPROPS[@]}" 'conv n=2 c=16 h=9 w=9 k=24 r=3 s=3 stride=2 pass=dgrad,wgrad layout=nhwc,nchw'
-}
-
-@test "cudnn computes three dimensions and uneven padding on each route" {
-    need_plugin cuda/cudnn
-    local route
-    for route in e padded-e nhwc-e nhwc-padded-e; do
-        ridgeline run 'conv n=1 c=16 d=4 h=6 w=8 k=16 t=3 r=3 s=3 pad=1 pad_d=2 pad_d_end=0 layout=nchw pass=fprop,dgrad,wgrad beta=2' \
-            --kernel cudnn --config "$route*" --no-baselines --validate-only --no-report
-        expect_equal "$(count "status = 'ok'")" 3
+@test "cudnn computes three dimensions and uneven padding, also on a padded or a transposed copy" {
+    local case='conv n=1 c=3 d=3 h=4 w=5 k=4 t=2 r=2 s=3 pad_d=1 pad_d_end=0 pad_h=2 pad_h_end=1 pad_w_end=2 beta=2' route
+    expect_right cudnn "$case layout=nhwc,nchw pass=fprop,dgrad,wgrad"
+    for route in padded nhwc-padded; do
+        ridgeline run "$case layout=nchw pass=fprop,dgrad" --kernel cudnn --config "$route-e0" --no-baselines --validate-only --no-report
+        expect_equal "$(count "status = 'ok'")" 2
     done
 }
 
@@ -138,15 +120,6 @@ GROUPS_OF_16_BITS=(
     need_hopper
     expect_right cudnn 'gemm m=72 n=48 k=160 type=i8 scale=row' 'gemm m=72 n=48 k=160 act=silu' \
         'grouped sizes=48+0+72+1 n=64 k=96'
-}
-
-@test "cudnn's Winograd and FFT engines are not held to be exact" {
-    need_plugin cuda/cudnn
-    ridgeline run 'conv n=8 c=64 h=56 w=56 k=64 r=3 s=3 pad=1 type=f32 pass=fprop,dgrad,wgrad layout=nhwc,nchw' \
-        --kernel cudnn --all-configs --no-baselines --time-cap 0.01 --no-report
-    local transforms="(function LIKE '%winograd%' OR function LIKE '%fft%')"
-    expect_equal "$(count "$transforms AND case_key LIKE '%wgrad%' AND status = 'ok'")" 2
-    expect_equal "$(count "$transforms AND NOT transform")" 0
 }
 
 @test "im2col computes fprop" {

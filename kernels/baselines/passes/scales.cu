@@ -27,20 +27,21 @@ __device__ uint32_t load_nibbles(const char *address, int64_t count) {
     return bits;
 }
 
-template <rl_type Type>
+// With ONE_SCALE the chunk is whole, and lies in one group.
+template <rl_type Type, bool ONE_SCALE>
 __device__ void expand(const quantised &from, int64_t item, uint32_t row, uint32_t first, Chunk &values) {
     const matrix &weights = from.weights;
-    const int64_t count = weights.columns - first;
+    const int64_t count = ONE_SCALE ? CHUNK : weights.columns - first;
     const uint32_t bits = load_nibbles(item_of(weights, item, 4) + (row * weights.ld + first) / 2, count);
     const char *scales = item_of(from.scales, item, 16);
     const char *zero_points = from.has_zero_points ? item_of(from.zero_points, item, 8) : nullptr;
     const uint32_t group_size = from.group_size;
-    const bool has_one_scale = from.rows_run_along_k && group_size % CHUNK == 0;
+
     const uint32_t group = (from.rows_run_along_k ? first : row) / group_size;
     float scale = 0, zero = RL_DEFAULT_ZERO_POINT;
 #pragma unroll
     for (int i = 0; i < CHUNK; i++) {
-        if (i == 0 || (!has_one_scale && i < count)) {
+        if (i == 0 || (!ONE_SCALE && i < count)) {
             const int64_t at = !from.rows_run_along_k
                                    ? group * from.scales.ld + first + i
                                    : (i ? (first + i) / group_size : group) * from.scales.ld + row;
@@ -58,13 +59,16 @@ __global__ void __launch_bounds__(THREADS) dequantise(const matrix to, const qua
     const uint32_t row = blockIdx.x * blockDim.y + threadIdx.y;
     if (row >= to.rows)
         return;
+    const bool chunks_fit_groups = from.rows_run_along_k && from.group_size % CHUNK == 0;
     for (int64_t item = blockIdx.z; item < to.batch; item += gridDim.z) {
         char *target = row_of<Aligned<Type>>(to, item, row);
         for (uint32_t first = (blockIdx.y * blockDim.x + threadIdx.x) * CHUNK; first < to.columns;
              first += gridDim.y * blockDim.x * CHUNK) {
             Chunk values = {};
-            if (row < from.weights.rows && first < from.weights.columns)
-                expand<Type>(from, item, row, first, values);
+            if (row < from.weights.rows && chunks_fit_groups && first + CHUNK <= from.weights.columns)
+                expand<Type, true>(from, item, row, first, values);
+            else if (row < from.weights.rows && first < from.weights.columns)
+                expand<Type, false>(from, item, row, first, values);
             Aligned<Type>::store(target, first, 0, Type, values);
         }
     }
