@@ -50,7 +50,7 @@ std::vector<GemmTile> gemm_tiles(const rl_problem &problem) {
         lean.shape.reductions =
             bit_of(Reduction::none) | (lean.shape.swapped ? 0 : bit_of(Reduction::global));
         for (GemmTile &other : tiles)
-            if (!other.shape.is_lean && other.shape.m == lean.shape.m && other.shape.n == lean.shape.n &&
+            if (other.shape.m == lean.shape.m && other.shape.n == lean.shape.n &&
                 other.shape.pingpong == lean.shape.pingpong && other.shape.swapped == lean.shape.swapped)
                 other.shape.reductions &= ~lean.shape.reductions;
         tiles.push_back(lean);
@@ -84,6 +84,7 @@ Demand gemm_demand(rl_call *call) {
                              call, gemm_tiles(*call->problem)[static_cast<size_t>(index)].kernel, launch);
                      }};
     demand.largest_team = 4;
+    demand.predict = predict_gemm_seconds;
     for (const GemmTile &tile : gemm_tiles(*call->problem))
         demand.tiles.push_back(tile.shape);
     return demand;

@@ -46,7 +46,8 @@ std::vector<GemmTile> plain_kernels() {
                            Tile<2, 1, 256>, Tile<2, 1, 224>, Tile<3, 1, 128>, Tile<2, 1, 80>, Tile<1, 1, 80>,
                            Tile<2, 1, 192>, Tile<2, 1, 160>, Tile<2, 1, 128>, Tile<2, 1, 96>, Tile<2, 1, 64>,
                            Tile<2, 2, 128, true>, Tile<2, 2, 64, true>, Tile<2, 1, 256, true>,
-                           Tile<1, 1, 128>, Tile<1, 1, 112>, Tile<1, 1, 96>, Tile<1, 1, 32>,
+                           Tile<1, 1, 128>, Tile<1, 1, 112>, Tile<1, 1, 96>, Tile<1, 1, 32>, Tile<1, 1, 192>,
+                           Paced<Tile<3, 1, 192>, 1>,
 #endif
                            Tile<1, 1, 64>>();
 }
@@ -57,20 +58,25 @@ std::vector<GemmTile> swapped_kernels() {
 #ifndef RL_ONE_CONFIG
                            Swapped<Tile<2, 1, 224>>, Swapped<Tile<2, 1, 208>>, Swapped<Tile<2, 1, 192>>,
                            Swapped<Tile<2, 1, 160>>, Swapped<Tile<2, 1, 112>>, Swapped<Tile<2, 1, 80>>,
-                           Swapped<Tile<1, 1, 96>>, Swapped<Tile<1, 1, 80>>,
+                           Swapped<Tile<1, 1, 96>>, Swapped<Tile<1, 1, 80>>, Swapped<Tile<1, 1, 112>>,
+                           Swapped<Tile<2, 1, 176>>, Swapped<Tile<2, 1, 144>>,
+                           Swapped<Paced<Tile<3, 1, 176>, 1>>, Swapped<Paced<Tile<2, 2, 176, true>>>,
+                           Swapped<Paced<Tile<2, 2, 160, true>>>,
 #endif
                            Swapped<Tile<2, 1, 96>>>();
 }
 
-// Wider tiles would spill.
+// For GELU and SiLU.
 template <rl_type Type>
 std::vector<GemmTile> curved_kernels() {
     return lean_kernels_of<Type, true,
 #ifndef RL_ONE_CONFIG
                            Tile<2, 1, 192>, Tile<2, 1, 128>, Tile<2, 1, 64>, Tile<2, 2, 128, true>,
-                           Tile<2, 2, 64, true>, Tile<1, 1, 32>,
+                           Tile<2, 1, 256>, Tile<1, 1, 96>, Tile<1, 1, 32>, Paced<Tile<3, 1, 192>, 1>,
+                           Swapped<Tile<2, 1, 208>>, Swapped<Tile<2, 1, 160>>, Swapped<Tile<2, 1, 144>>,
+                           Swapped<Tile<2, 1, 112>>, Swapped<Tile<2, 1, 96>>, Swapped<Tile<2, 1, 80>>,
 #endif
-                           Tile<1, 1, 64>>();
+                           Swapped<Paced<Tile<2, 2, 160, true>>>, Tile<1, 1, 64>>();
 }
 
 } // namespace rl::sm90

@@ -60,34 +60,34 @@ struct RaggedMPlan {
     }
 };
 
-// The host does not know the groups, so this takes their sizes to lie evenly between 0 and twice their mean.
-double predict_cycles(const rl_device &device, const RaggedMPlan &plan) {
-    constexpr int samples = 16;
-    const rl_gemm &gemm = plan.problem.gemm;
+// The host knows only the groups' mean size. Measured on an H200:
+//
+// - With a few rows a group all time goes on reading B, which narrow tiles share out best.
+// - A group should fit one tile even if it is somewhat above the mean, but taller tiles have fewer stages,
+// and
+//   fewer of them cannot fill the card evenly.
+// - Claiming repays its counter from a few waves on, and multicast only with the tallest tiles.
+//
+// The result counts how far a plan is from that.
+double misfit(const rl_device &device, const RaggedMPlan &plan) {
+    constexpr double few_rows = 16, rows_for_tallest = 144, many_waves = 4;
+    const rl_problem &problem = plan.problem;
+    const auto rows = static_cast<double>(problem.gemm.m);
+    const double groups = std::min(static_cast<double>(problem.grouped.groups), rows), mean = rows / groups;
+    const double waves =
+        std::max(groups, rows / 256) * std::ceil(static_cast<double>(problem.gemm.n) / 128) / device.sm_count;
+    const int columns = mean <= few_rows || problem.gemm.n <= 64 || waves <= 0.25 ? 64 : 128;
+    const int tallest = mean <= few_rows ? 96 : mean > rows_for_tallest && waves >= many_waves ? 256 : 160;
     const RaggedMChoice &choice = plan.choice;
-    const auto groups = static_cast<double>(plan.problem.grouped.groups);
-    const double steps = std::ceil(static_cast<double>(gemm.k) / step_k);
-    double work = 0, longest = 0;
-    for (int i = 0; i < samples; i++) {
-        const double rows = std::round(static_cast<double>(gemm.m) / groups * (2 * i + 1) / samples + 0.5);
-        const double tiles = std::ceil(rows / choice.tallest);
-        const double height = std::ceil(rows / tiles / height_unit) * height_unit;
-        const double step = std::max({plan.b_rows() * height / 32 * 1.15,
-                                      (plan.b_rows() + height / choice.team_size) * row_bytes / 50,
-                                      1300.0 / (choice.stages - 1)});
-        longest = std::max(longest, steps * step + 500);
-        work += tiles * (steps * step + 500) * groups / samples * static_cast<double>(plan.columns());
-    }
-    (void)device;
-    const double waves = work / choice.teams / longest;
-    return work / choice.teams + longest * (choice.claims ? 0.5 : 0.5 + 0.2 * std::sqrt(waves)) +
-           (choice.claims ? 4000 : 0);
+    return 4.0 * (plan.tile.m != columns) + 2 * std::abs(std::log2(1.0 * choice.tallest / tallest)) +
+           0.2 * ((choice.team_size > 1) != (choice.tallest == 256)) +
+           0.1 * (choice.claims != (waves >= many_waves));
 }
 
 struct RaggedMOption {
     RaggedMChoice choice;
     TileShape tile;
-    double cycles;
+    double misfit;
 };
 
 // False after rl_fail.
@@ -109,17 +109,16 @@ bool fit(rl_call *call, RaggedMPlan &plan, ptx::Kernel<RaggedMParameters> kernel
 
 void add_options(rl_call *call, int index, const RaggedMTile &tile, std::vector<RaggedMOption> &options) {
     const rl_problem &problem = *call->problem;
-    for (const int tallest : {32, 64, 96, 128, 160, 192, 256}) {
-        if (tallest > tile.shape.n || (tallest > 32 && tallest / 2 >= problem.gemm.m))
+    for (const int tallest : {64, 96, 128, 160, 256}) {
+        if (tallest > tile.shape.n || (tallest > 96 && tallest / 2 >= problem.gemm.m))
             continue;
         for (const int team_size : {1, 2}) {
             RaggedMPlan plan = {problem, tile.shape, {index, tallest, team_size, false, 0, 1}};
-            if ((team_size > 1 && (tallest < 64 || problem.gemm.n <= tile.shape.m)) ||
-                !fit(call, plan, tile.kernel))
+            if ((team_size > 1 && problem.gemm.n <= tile.shape.m) || !fit(call, plan, tile.kernel))
                 continue;
             for (const bool claims : {false, true}) {
                 plan.choice.claims = claims;
-                options.push_back({plan.choice, tile.shape, predict_cycles(*call->device, plan)});
+                options.push_back({plan.choice, tile.shape, misfit(*call->device, plan)});
             }
         }
     }
@@ -176,7 +175,7 @@ int list_ragged_m(rl_call *call) {
         return -1;
     call->message[0] = '\0';
     std::stable_sort(options.begin(), options.end(),
-                     [](const RaggedMOption &a, const RaggedMOption &b) { return a.cycles < b.cycles; });
+                     [](const RaggedMOption &a, const RaggedMOption &b) { return a.misfit < b.misfit; });
     for (const RaggedMOption &option : options)
         offer(call, option);
     return 0;

@@ -7,4 +7,7 @@ namespace rl::sm90 {
 
 double predict_seconds(const rl_device &device, const Plan &plan);
 
+// The same with further effects, which have been measured only in the 16-bit GEMM.
+double predict_gemm_seconds(const rl_device &device, const Plan &plan);
+
 } // namespace rl::sm90
