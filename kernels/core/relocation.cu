@@ -13,7 +13,11 @@ constexpr TensorMember tensors[] = {&rl_call::a,      &rl_call::b,      &rl_call
 constexpr size_t address_count = 2 * std::size(tensors) + 3;
 
 // No tensor reaches halfway to the next placeholder.
-constexpr uint64_t spacing = uint64_t{1} << 40, second_round = uint64_t{1} << 46, alignment = 16;
+constexpr uint64_t spacing = uint64_t{1} << 40, alignment = 16;
+
+// The lowest byte moves too. The padding after a small member may hold the upper bytes of some address, and
+// would else make that member look like one.
+constexpr uint64_t second_round = (uint64_t{1} << 46) + 128;
 
 uint64_t placeholder(size_t address) {
     return (address + 1) * spacing;
