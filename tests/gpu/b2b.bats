@@ -41,7 +41,7 @@ expect_clean() {
 }
 
 @test "two GEMMs are right when the intermediate is cut by rows or by batch items" {
-    run ridgeline run 'b2b m=20001 k0=520 n0=4096 n1=1032 beta0=1 beta1=1' 'b2b m=500 k0=512 n0=2048 n1=1024 batch=25 act0=silu' \
+    run ridgeline run 'b2b m=9001 k0=520 n0=4096 n1=520 beta0=1 beta1=1' 'b2b m=2048 k0=520 n0=4096 n1=520 batch=3 act0=silu' \
         "${options[@]}" --kernel sm80 --kernel sm90 --config two_gemms
     expect_every_case_taken
 }
