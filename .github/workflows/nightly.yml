@@ -12,8 +12,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [analyzer, configurations, kernel-sanitizers, dist, cuda12, old-sqlite]
+        stage: [all-architectures, analyzer, configurations, kernel-sanitizers, dist, cuda12, old-sqlite]
     uses: ./.github/workflows/stage.yml
     with:
       stage: ${{ matrix.stage }}
-      cuda: ${{ contains(fromJSON('["analyzer", "configurations", "cuda12"]'), matrix.stage) }}
+      cuda: ${{ contains(fromJSON('["all-architectures", "analyzer",  "configurations", "cuda12"]'), matrix.stage) }}
