@@ -16,4 +16,4 @@ jobs:
     uses: ./.github/workflows/stage.yml
     with:
       stage: ${{ matrix.stage }}
-      cuda: ${{ contains(fromJSON('["all-architectures", "analyzer",  "configurations", "cuda12"]'), matrix.stage) }}
+      cuda: ${{ contains(fromJSON('["all-architectures", "analyzer", "configurations", "cuda12"]'), matrix.stage) }}
