@@ -3,27 +3,10 @@
 # bats file_tags=untimed
 
 load ../helper
-load ../skips
-load sanitizer
-
-setup() {
-    common_setup
-    need_gpu
-    need_plugin cuda/sm90
-    run ridgeline list --configs 'gemm m=64 n=64 k=64'
-    [[ $output != *"needs compute capability 9.0 exactly"* ]] || skip "the card is not a Hopper"
-}
-
-options=(--kernel sm90 --no-baselines --no-report --validate-only)
-
-expect_right() {
-    run ridgeline run "${options[@]}" "$@"
-    expect_status 0
-    expect_equal "$(ridgeline query --no-header "SELECT DISTINCT status FROM latest")" ok
-}
+load hopper
 
 expect_clean() {
-    sanitize "$1" "${options[@]}" --config '128x128*' 'grouped sizes=48+0+1+150 n=200 k=136 gate=none,silu' \
+    sanitize "$1" "${OPTIONS[@]}" --config '128x128*' 'grouped sizes=48+0+1+150 n=200 k=136 gate=none,silu' \
         'grouped ragged=k sizes=48+0+1+150 m=136 n=136 layout=tn' 'gemm m=136 n=72 k=136 gate=silu'
     expect_no_other_skips
 }
@@ -42,7 +25,7 @@ expect_clean() {
 
 @test "sm90 is right on random grouped cases" {
     ridgeline list --random 15 --seed "${TEST_SEED:-1}" --op grouped --size medium >cases.suite
-    run ridgeline run "${options[@]}" cases.suite
+    run ridgeline run "${OPTIONS[@]}" cases.suite
     expect_status 0
     expect_no_other_skips
 }

@@ -3,25 +3,7 @@
 # bats file_tags=untimed
 
 load ../helper
-load ../skips
-load sanitizer
-
-setup() {
-    common_setup
-    need_gpu
-    need_plugin cuda/sm90
-    run ridgeline list --configs 'gemm m=64 n=64 k=64'
-    [[ $output != *"needs compute capability 9.0 exactly"* ]] || skip "the card is not a Hopper"
-}
-
-OPTIONS=(--kernel sm90 --no-baselines --no-report --validate-only)
-
-# expect_right CASE|OPTION... Every case runs, and every candidate that is tried is right.
-expect_right() {
-    run ridgeline run "${OPTIONS[@]}" "$@"
-    expect_status 0
-    expect_equal "$(ridgeline query --no-header "SELECT DISTINCT status FROM latest")" ok
-}
+load hopper
 
 # The widest tiles, whose blocks take a second tile and go round their ring.
 expect_clean() {
