@@ -91,8 +91,10 @@ static void ties_read_as_their_numbers_or_are_a_cycle(void **state) {
 
 static size_t count_left_out(const suite *cases) {
     size_t count = 0;
-    for (size_t i = 0; i < cases->note_count; i++)
-        count += strtoul(strstr(cases->notes[i], "leaves out ") + strlen("leaves out "), NULL, 10);
+    for (size_t i = 0; i < cases->note_count; i++) {
+        const char *found = strstr(cases->notes[i], "leaves out "); /* other notes are hints */
+        count += found ? strtoul(found + strlen("leaves out "), NULL, 10) : 0;
+    }
     return count;
 }
 
