@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The examples, built as docs/plugins.md says.
+# The examples, built as docs/building.md says.
 load ../helper
 
 @test "the host example builds with one line and passes validation on every key that it accepts" {

@@ -17,3 +17,19 @@ load ../helper
         grep -qF "| \`$stage\` |" "$SOURCE/docs/contributing.md" || fail "docs/contributing.md lacks $stage"
     done
 }
+
+@test "the README lists every page of the manual" {
+    for page in "$SOURCE"/docs/*.md; do
+        grep -qF "](docs/${page##*/})" "$SOURCE/README.md" || fail "README.md lacks ${page##*/}"
+    done
+}
+
+@test "every link of the manual leads to a file, and to its heading" {
+    cd "$SOURCE/docs"
+    links=$(grep -oE '\]\([^): ]+\)' ./*.md ../README.md |
+        sed -E 's,^\./(.*):\]\(#,:](\1#,; s,^(\.\./README.md):\]\(#,:](\1#,; s,^\.\./.*:\]\(,../,; s,.*:\]\(,,; s,\)$,,; s,^\.\./docs/,,' | sort -u)
+    headings=$(grep -E '^#+ ' ./*.md ../README.md |
+        awk -F ':#+ ' '{ sub(/^\.\//, ""); gsub(/[^A-Za-z0-9 _-]/, "", $2); gsub(/ /, "-", $2); print $1 "#" tolower($2) }')
+    cut -d '#' -f 1 <<<"$links" | xargs ls -d >/dev/null
+    expect_equal "$(grep -F '#' <<<"$links" | grep -vxFe "$headings")" ""
+}
