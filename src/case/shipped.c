@@ -4,9 +4,9 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "util/system.h"
+#include "util/files.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 static const char suite_suffix[] = ".suite";
@@ -19,8 +19,7 @@ char *shipped_path(const char *name) {
         *at = (char)tolower((unsigned char)*at);
     char *path = data_path(relative);
     free(relative);
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    if (is_regular_file(path))
         return path;
     free(path);
     return NULL;

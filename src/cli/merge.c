@@ -1,15 +1,10 @@
 /* ridgeline merge */
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "cli/command.h"
 #include "store/merge.h"
 #include "store/store.h"
-
-static bool same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
+#include "util/files.h"
 
 /* A mistyped name should stop the merge before it creates or changes anything. */
 static bool check_sources(const arguments *given, failure *why) {
@@ -23,7 +18,7 @@ static bool check_sources(const arguments *given, failure *why) {
 }
 
 static bool merge_file(store *db, const char *path, failure *why) {
-    if (same_file(path, store_path(db))) {
+    if (is_same_file(path, store_path(db))) {
         printf("%s: left out, since it is the database merged into\n", path);
         return true;
     }

@@ -8,7 +8,7 @@
 #include "profile/ncu.h"
 #include "run/request.h"
 #include "util/memory.h"
-#include "util/system.h"
+#include "util/own_files.h"
 
 /* These choose the candidate, and go to `run` as they are. */
 static const char *const run_options[] = {"--kernel", "--config", "--plugin", "--python",

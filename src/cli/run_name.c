@@ -2,22 +2,16 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "source/repository.h"
 #include "store/runs.h"
 #include "store/sql.h"
+#include "util/files.h"
 #include "util/text.h"
 
 static bool is_database_name(const char *name) {
-    struct stat facts;
     const char *ending = strrchr(name, '.');
-    return (ending && strcmp(ending, ".db") == 0) || (stat(name, &facts) == 0 && S_ISREG(facts.st_mode));
-}
-
-static bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    return (ending && strcmp(ending, ".db") == 0) || is_regular_file(name);
 }
 
 /* Branches and the like mean something only to git. A run from another machine names a folder that is not

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "run/supervisor/inspect.h"
+#include "util/files.h"
 #include "util/memory.h"
 #include "util/text.h"
 
@@ -60,12 +60,6 @@ static bool read_shard(const arguments *given, run_request *request, failure *wh
     return true;
 }
 
-static bool is_same_folder(const char *one, const char *other) {
-    struct stat first, second;
-    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool read_data(const arguments *given, run_settings *settings, failure *why) {
     check_options *check = &settings->check;
     int64_t seed = (int64_t)check->seed;
@@ -74,7 +68,7 @@ static bool read_data(const arguments *given, run_settings *settings, failure *w
         !read_text(given, "inputs", check->inputs, sizeof check->inputs, why) ||
         !read_text(given, "dump", check->dump, sizeof check->dump, why))
         return false;
-    if (is_same_folder(check->inputs, check->dump))
+    if (is_same_file(check->inputs, check->dump))
         return refuse(why, EXIT_USAGE, "--dump would overwrite the --inputs in %s; name another folder",
                       check->inputs);
     check->seed = (uint64_t)seed;

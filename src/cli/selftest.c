@@ -1,15 +1,14 @@
 /* `ridgeline selftest`: runs broken and honest kernels as any plug-in is run, then reads the verdicts. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/run_options.h"
 #include "cli/selftest_faults.h"
 #include "cli/selftest_python.h"
 #include "store/sql.h"
+#include "util/files.h"
 #include "util/memory.h"
-#include "util/system.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 /* The plug-in plants the faults that each of these can show. */
@@ -144,15 +143,12 @@ static bool run_all(run_request request, const char *db_path, score *total, fail
 }
 
 static bool run_in_temporary_folder(const run_request *request, score *total, failure *why) {
-    const char *parent = getenv("TMPDIR");
     char folder[PATH_MAX], path[PATH_MAX];
-    TEXT_SET(folder, "%s/ridgeline-selftest-XXXXXX", parent && *parent ? parent : "/tmp");
-    if (!mkdtemp(folder))
-        return refuse(why, EXIT_ENVIRONMENT, "cannot create %s: %s", folder, strerror(errno));
+    if (!make_temporary_folder(folder, why))
+        return false;
     TEXT_SET(path, "%s/results.db", folder);
     bool fine = run_all(*request, path, total, why);
-    remove(path);
-    remove(folder);
+    remove_tree(folder);
     return fine;
 }
 

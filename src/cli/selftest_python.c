@@ -7,7 +7,7 @@
 #include "run/supervisor/run.h"
 #include "store/sql.h"
 #include "util/memory.h"
-#include "util/system.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 static const char python_case[] = "gemm m=40 n=24 k=64 type=f32";

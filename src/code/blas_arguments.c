@@ -3,6 +3,7 @@
 #include "baselines/table.h"
 #include "code/operands.h"
 #include "number/codec.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 static const struct {
@@ -91,7 +92,7 @@ void blas_set_arguments(variables *all, const product *core, tensor_names names)
                  {"N", NULL, core->n},
                  {"K", cuts_k ? "size" : NULL, core->k},
                  {"BATCH", core->groups > 0 ? "count" : NULL, core->d.batch}};
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         variable_set(all, sizes[i].name, "%lld", (long long)sizes[i].value);
         if (sizes[i].if_grouped)
             variable_set(all, sizes[i].name, "%s", sizes[i].if_grouped);

@@ -3,6 +3,7 @@
 #include "baselines/name_text.h"
 #include "code/blas_arguments.h"
 #include "code/operands.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 extern const char cublas_call_c_in[];
@@ -12,7 +13,7 @@ static void add_matrix(variables *all, const char *role, const char *pointer, bo
     variable_append(all, "ARGUMENTS", ", %s", pointer);
     variable_append(all, "PARAMETERS", ", const void *, int%s", is_strided ? ", long long" : "");
     const char *const members[] = {hgemm ? NULL : "TYPE", "LD", is_strided ? "STRIDE" : NULL};
-    for (size_t i = 0; i < sizeof members / sizeof *members; i++) {
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
         TEXT_SET(name, "%s_%s", role, members[i] ? members[i] : "");
         if (members[i])
             variable_append(all, "ARGUMENTS", ", %s", variable_text(all, name));

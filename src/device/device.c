@@ -9,7 +9,7 @@
 #include "device/hardware.h"
 #include "device/host.h"
 #include "device/sensors.h"
-#include "util/system.h"
+#include "util/own_files.h"
 
 static const device_module *load_cuda_module(failure *why) {
     char *path = library_path("modules/cuda.so");

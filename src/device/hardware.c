@@ -15,7 +15,7 @@ static bool file_starts_with(const char *folder, const char *name, const char *p
     if (!file)
         return false;
     char line[32];
-    bool starts = fgets(line, sizeof line, file) && strncmp(line, prefix, strlen(prefix)) == 0;
+    bool starts = fgets(line, sizeof line, file) && text_starts_with(line, prefix);
     fclose(file);
     return starts;
 }

@@ -6,8 +6,8 @@
 #include "case/case.h"
 #include "case/suite.h"
 #include "case/tidy.h"
+#include "util/hash.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 enum { MOST_NOTES = 100 };

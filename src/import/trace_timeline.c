@@ -8,8 +8,8 @@
 #include "case/case.h"
 #include "import/json_text.h"
 #include "import/kernel_name.h"
+#include "util/hash.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 struct operator_span {

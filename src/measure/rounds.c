@@ -5,9 +5,9 @@
 
 #include "device/sensors.h"
 #include "measure/statistics.h"
+#include "util/clock.h"
 #include "util/memory.h"
 #include "util/random.h"
-#include "util/system.h"
 #include "util/text.h"
 
 enum {

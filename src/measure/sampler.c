@@ -4,8 +4,8 @@
 
 #include "device/card.h"
 #include "measure/statistics.h"
+#include "util/clock.h"
 #include "util/memory.h"
-#include "util/system.h"
 
 enum {
     MOST_TRIES = 4,

@@ -1,5 +1,7 @@
 #include "ops/conv_mistakes.h"
 
+#include "util/memory.h"
+
 static bool is_tap(const char *loop_name) {
     return loop_name && (*loop_name == 'r' || *loop_name == 's' || *loop_name == 't');
 }
@@ -120,7 +122,7 @@ const char *conv_mistake(int index, formula *altered) {
         "the window is shifted by one along h: a wrong padding or stride phase",
         "the window is shifted by one along w: a wrong padding or stride phase",
         "the window is shifted by one: a wrong padding or stride phase"};
-    enum { SHIFTS = sizeof shifts / sizeof *shifts };
+    enum { SHIFTS = COUNT_OF(shifts) };
     product *only = &altered->products[0];
     tensor_access *sliding = only->a.windowed ? &only->a : &only->b;
     if (index >= SHIFTS)

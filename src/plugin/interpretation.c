@@ -7,7 +7,7 @@
 
 #include "../../kernels/interpreter/interface.h"
 #include "util/memory.h"
-#include "util/system.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 /* cudaMalloc, cublasGemmEx and cuTensorMapEncodeTiled are; cuserid is not. */

@@ -6,8 +6,8 @@
 
 #include "device/card.h"
 #include "plugin/packing.h"
+#include "util/clock.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 /* Ample for work on another stream to start. */

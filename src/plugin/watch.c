@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "util/clock.h"
 #include "util/failure.h"
-#include "util/system.h"
 #include "util/text.h"
 
 static watch_page unshared;

@@ -103,7 +103,7 @@ profile_counters counters_read(FILE *log) {
     char *line = NULL;
     while (getline(&line, &capacity, log) >= 0) {
         line[strcspn(line, "\r\n")] = '\0';
-        if (strncmp(line, error_mark, strlen(error_mark)) == 0)
+        if (text_starts_with(line, error_mark))
             TEXT_APPEND(all.complaint, "%s%s", *all.complaint ? " " : "", line + strlen(error_mark));
         if (line[0] != '"')
             continue;

@@ -80,8 +80,7 @@ static bool judge(const profile_counters *found, int status, failure *why) {
         return refuse(why, EXIT_ENVIRONMENT, "ncu was ended by signal %d", WTERMSIG(status));
     const int code = WEXITSTATUS(status);
     /* ncu hands on the exit status of the program, which has said why already. */
-    if (strncmp(complaint, program_failed, strlen(program_failed)) == 0 && code >= EXIT_KERNEL &&
-        code <= EXIT_ENVIRONMENT)
+    if (text_starts_with(complaint, program_failed) && code >= EXIT_KERNEL && code <= EXIT_ENVIRONMENT)
         return refuse(why, (exit_status)code, "nothing was profiled");
     if (*complaint)
         return refuse(why, EXIT_ENVIRONMENT, "Nsight Compute failed: %s", complaint);

@@ -7,7 +7,6 @@
 
 #include "util/files.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 static char *filled_in(const char *text, const project_template *chosen) {

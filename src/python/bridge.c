@@ -9,7 +9,7 @@
 #include "device/workload.h"
 #include "python/details.h"
 #include "run/worker/worker.h"
-#include "util/system.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 enum { DATA_PLUGIN, DATA_CHOICE }; /* in rl_candidate.data */

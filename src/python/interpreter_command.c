@@ -4,7 +4,7 @@
 
 #include "device/device.h"
 #include "source/plugin_source.h"
-#include "util/system.h"
+#include "util/own_files.h"
 
 const char *interpreter_of(const run_request *request) {
     const char *preferred = getenv("RIDGELINE_PYTHON");

@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/files.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 #define DRAFT ".report-draft"

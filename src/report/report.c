@@ -2,7 +2,6 @@
 #include "report/report.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "compare/exit_status.h"
@@ -30,6 +29,7 @@
 #include "report/sections/verdict.h"
 #include "report/sections/warnings.h"
 #include "report/sections/workloads.h"
+#include "util/files.h"
 #include "util/text.h"
 
 extern const char context_sql[];
@@ -112,10 +112,8 @@ static void write_pages(const report *self, report_folder *folder, const char *i
 
 /* Every database has a run 1, so the runs of all but the usual one are told apart by their UUIDs. */
 static void name_default_folder(store *db, int64_t run_id, char *name, size_t size) {
-    struct stat own, usual;
     text_set(name, size, "run-%lld", (long long)run_id);
-    if (stat(store_path(db), &own) == 0 && stat(STORE_DEFAULT_PATH, &usual) == 0 &&
-        own.st_dev == usual.st_dev && own.st_ino == usual.st_ino)
+    if (is_same_file(store_path(db), STORE_DEFAULT_PATH))
         return;
     sql_table run = sql_select(db, "SELECT uuid FROM runs WHERE run_id = %lld", (long long)run_id);
     const char *uuid = sql_text(&run, 0, "uuid");

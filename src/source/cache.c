@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 #include "util/files.h"
-#include "util/system.h"
+#include "util/hash.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 extern const char kernel_h[];
@@ -20,7 +21,7 @@ enum { KEPT_SECONDS = 14 * 24 * 3600 };
 char *cache_folder(const char *name, failure *why) {
     static const char *const places[][2] = {
         {"RIDGELINE_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/ridgeline"}, {"HOME", "/.cache/ridgeline"}};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
         const char *start = getenv(places[i][0]);
         if (!start || !start[0])
             continue;

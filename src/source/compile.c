@@ -14,8 +14,8 @@
 #include "source/cache.h"
 #include "source/compiler.h"
 #include "util/files.h"
+#include "util/hash.h"
 #include "util/program.h"
-#include "util/system.h"
 #include "util/text.h"
 
 typedef struct {
@@ -51,8 +51,7 @@ static bool read_inputs(compilation *self, const char *rule_path) {
     for (size_t i = 0; colon && i < self->tool.user_flags.count; i++) {
         const char *word = self->tool.user_flags.words[i];
         char *path = word[0] == '/' ? text_copy(word) : text_format("%s/%s", self->folder, word);
-        struct stat facts;
-        if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode))
+        if (is_regular_file(path))
             add_input(self, path);
         free(path);
     }

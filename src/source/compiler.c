@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "source/user_flags.h"
+#include "util/hash.h"
 #include "util/memory.h"
 #include "util/program.h"
-#include "util/system.h"
 #include "util/text.h"
 
 enum { EMULATED_CAPABILITY = 90 };
@@ -50,7 +50,7 @@ static void find_nvcc(word_list *program) {
 }
 
 static void mix_in(compiler *self, const char *text) {
-    self->identity = hash_bytes(self->identity, text, strlen(text) + 1);
+    self->identity = hash_text(self->identity, text);
 }
 
 static bool ask_version(compiler *self, const char *file, bool with_nvcc, failure *why) {

@@ -12,7 +12,7 @@
 #include "source/cache.h"
 #include "source/git.h"
 #include "util/files.h"
-#include "util/system.h"
+#include "util/hash.h"
 #include "util/text.h"
 
 /* Through an index of our own: `git archive` would leave out what is marked export-ignore. */
@@ -74,8 +74,7 @@ bool other_commit_export(const repository *home, const char *revision, const cha
     if (!commits)
         return false;
     char folder[PATH_MAX];
-    uint64_t key =
-        hash_bytes(hash_bytes(HASH_START, home->root, strlen(home->root) + 1), purpose, strlen(purpose));
+    uint64_t key = hash_bytes(hash_text(HASH_START, home->root), purpose, strlen(purpose));
     TEXT_SET(folder, "%s/%016" PRIx64 "-%s", commits, key, self->commit);
     TEXT_SET(self->tree, "%s/tree", folder);
     cache_touch(folder);

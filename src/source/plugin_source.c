@@ -7,8 +7,8 @@
 
 #include "source/compile.h"
 #include "util/files.h"
+#include "util/hash.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 static bool take_as_built(plugin_source *self, const source_target *target, failure *why) {

@@ -3,7 +3,6 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "source/git.h"
 #include "util/files.h"
@@ -11,7 +10,7 @@
 
 bool repository_find(const char *path, repository *self, failure *why) {
     char *resolved = path_resolved(path), *folder = resolved;
-    for (struct stat facts; strlen(folder) > 1 && (stat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode));)
+    while (strlen(folder) > 1 && !is_folder(folder))
         folder = dirname(folder);
     program_output root = GIT(folder, "rev-parse", "--show-toplevel");
     *self = (repository){0};

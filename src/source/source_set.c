@@ -7,7 +7,7 @@
 #include "source/own_build.h"
 #include "util/files.h"
 #include "util/memory.h"
-#include "util/system.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 /* What was built with Ridgeline is of Ridgeline's commit, wherever the build lies. */

@@ -15,8 +15,9 @@
 #include "store/connection.h"
 #include "store/math_functions.h"
 #include "store/sql.h"
+#include "util/files.h"
+#include "util/hash.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 extern const char schema_sql[], schema_2_sql[], schema_3_sql[], views_sql[];

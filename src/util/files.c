@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/text.h"
@@ -27,6 +28,22 @@ const char *path_within(const char *folder, const char *path) {
     if (strncmp(folder, path, length) != 0 || (path[length] && path[length] != '/'))
         return NULL;
     return path + length + (path[length] == '/');
+}
+
+bool is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool is_regular_file(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+bool is_same_file(const char *path, const char *other) {
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 char *file_read(const char *path) {
@@ -56,6 +73,27 @@ bool file_replace(const char *path, const char *text, failure *why) {
     }
     free(draft);
     return written;
+}
+
+bool make_directories(const char *path, failure *why) {
+    char *partial = text_format("%s/", path);
+    bool made = true;
+    for (char *slash = strchr(partial + 1, '/'); slash && made; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+            made = refuse(why, EXIT_ENVIRONMENT, "cannot create the folder %s: %s", partial, strerror(errno));
+        *slash = '/';
+    }
+    if (made && access(partial, F_OK) != 0)
+        made = refuse(why, EXIT_ENVIRONMENT, "cannot use %s as a folder: %s", path, strerror(errno));
+    free(partial);
+    return made;
+}
+
+bool make_temporary_folder(char folder[PATH_MAX], failure *why) {
+    const char *parent = getenv("TMPDIR");
+    text_set(folder, PATH_MAX, "%s/ridgeline-XXXXXX", parent && *parent ? parent : "/tmp");
+    return mkdtemp(folder) || refuse(why, EXIT_ENVIRONMENT, "cannot create %s: %s", folder, strerror(errno));
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {

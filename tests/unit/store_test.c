@@ -18,8 +18,9 @@
 #include "store/runs.h"
 #include "store/samples.h"
 #include "store/sql.h"
+#include "util/clock.h"
+#include "util/hash.h"
 #include "util/random.h"
-#include "util/system.h"
 
 static invented_run *begin(invented_run *run, const char *path) {
     run->kernels = "sm80 cublas";

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "check/diagnose/evidence.h"
+#include "util/clock.h"
 #include "util/memory.h"
-#include "util/system.h"
 
 enum { MOST_ELEMENTS = 1 << 21 };
 

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "case/case.h"
-#include "util/system.h"
+#include "util/clock.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 typedef struct {
@@ -74,7 +75,7 @@ static bool shrink_size(search *self, const key_row *key) {
     while (top * 2 <= size)
         top *= 2;
     int64_t tries[] = {1, size % 64 + 64, size / 8, size - top, size / 2, size - top / 2};
-    for (size_t i = 0; i < sizeof tries / sizeof *tries; i++)
+    for (size_t i = 0; i < COUNT_OF(tries); i++)
         if (tries[i] >= 1 && tries[i] < size && try_value(self, key, (double)tries[i]))
             return true;
     return false;

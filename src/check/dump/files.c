@@ -10,8 +10,9 @@
 
 #include "case/case.h"
 #include "check/dump/npy.h"
+#include "util/files.h"
+#include "util/hash.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 /* As stored, without padding. A batch of one has no dimension. */

@@ -5,7 +5,7 @@
 
 #include "check/reference/host_backend.h"
 #include "check/reference/steps.h"
-#include "util/system.h"
+#include "util/own_files.h"
 
 static bool load_module(int device_index, const backend **loaded, failure *why) {
     char *path = library_path("modules/check.so");

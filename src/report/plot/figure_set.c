@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "util/files.h"
 #include "util/program.h"
 #include "util/text.h"
 
@@ -55,10 +56,8 @@ static bool is_whole(const figure_set *set, const figure *drawing, const char *e
 
 /* Only the page's copy has the values for hovering, which are most of its size. */
 static void adopt_drawing(figure_set *set, const figure *drawing) {
-    char *path = picture_path(set, drawing, "svg"), *svg = NULL;
-    FILE *file = fopen(path, "re");
-    size_t size = 0;
-    if (file && getdelim(&svg, &size, '\0', file) > 0) {
+    char *path = picture_path(set, drawing, "svg"), *svg = file_read(path);
+    if (svg && *svg) {
         char *bare = svg_tidy(svg, NULL, 0);
         FILE *tidied = folder_file_open(set->folder, drawing->name, "svg");
         fputs(bare, tidied);
@@ -68,8 +67,6 @@ static void adopt_drawing(figure_set *set, const figure *drawing) {
             if (part->kind == BLOCK_FIGURE && strcmp(part->target, drawing->name) == 0)
                 part->svg = svg_tidy(svg, drawing->points, drawing->point_count);
     }
-    if (file)
-        fclose(file);
     free(svg);
     free(path);
 }

@@ -6,16 +6,13 @@
 
 #include "report/formats/escape.h"
 #include "util/memory.h"
+#include "util/text.h"
 
 /* A point with hypertext is <g onmousemove="...(evt,'NUMBER')" ...><use .../></g>. */
 #define POINT_START "<g onmousemove"
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static const char *after(const char *text, const char *marker) {
-    while (*text && !starts_with(text, marker))
+    while (*text && !text_starts_with(text, marker))
         text++;
     return *text ? text + strlen(marker) : text;
 }
@@ -44,15 +41,15 @@ char *svg_tidy(const char *svg, const svg_point *points, size_t point_count) {
     FILE *out = allocated(open_memstream(&tidy, &size));
     for (const char *at = strstr(svg, "<svg"); at && *at;) {
         const char *next = after(at, ">"), *inner = after_space(next);
-        if (starts_with(at, POINT_START)) {
+        if (text_starts_with(at, POINT_START)) {
             at = write_point(out, at, points, point_count);
-        } else if (starts_with(at, "<title>")) {
+        } else if (text_starts_with(at, "<title>")) {
             at = after_space(after(at, "</title>"));
-        } else if (starts_with(at, "<g ") &&
-                   (starts_with(inner, "</g>") || starts_with(inner, POINT_START))) {
-            while (starts_with(inner, POINT_START))
+        } else if (text_starts_with(at, "<g ") &&
+                   (text_starts_with(inner, "</g>") || text_starts_with(inner, POINT_START))) {
+            while (text_starts_with(inner, POINT_START))
                 inner = write_point(out, inner, points, point_count);
-            bool ended = starts_with(inner, "</g>");
+            bool ended = text_starts_with(inner, "</g>");
             fwrite(at, 1, ended ? 0 : (size_t)(next - at), out);
             at = ended ? after_space(inner + strlen("</g>")) : inner;
         } else {

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "run/supervisor/interrupt.h"
-#include "util/system.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 static int open_shared_file(const char *path) {

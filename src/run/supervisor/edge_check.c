@@ -13,8 +13,8 @@
 #include "run/supervisor/reproducer.h"
 #include "run/supervisor/sanitizer.h"
 #include "run/supervisor/single_case.h"
+#include "util/clock.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 typedef struct {

@@ -7,8 +7,8 @@
 #include "python/interpreter_command.h"
 #include "run/supervisor/card_lock.h"
 #include "run/supervisor/interrupt.h"
+#include "util/hash.h"
 #include "util/memory.h"
-#include "util/system.h"
 #include "util/text.h"
 
 /* Loading a vendor's library from a cold disk can take longer than any kernel may. */

@@ -9,8 +9,9 @@
 
 #include "run/supervisor/interrupt.h"
 #include "util/build_info.h"
+#include "util/hash.h"
 #include "util/memory.h"
-#include "util/system.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 static bool matches_any_word(const char *globs, const char *name) {

@@ -8,7 +8,7 @@
 
 #include "case/case.h"
 #include "ops/operation.h"
-#include "util/system.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 static const double log_interval_seconds = 5;

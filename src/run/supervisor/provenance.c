@@ -8,13 +8,10 @@
 
 #include "case/case.h"
 #include "util/build_info.h"
+#include "util/hash.h"
 #include "util/memory.h"
-#include "util/system.h"
+#include "util/own_files.h"
 #include "util/text.h"
-
-static uint64_t hash_text(uint64_t hash, const char *text) {
-    return hash_bytes(hash, text, strlen(text) + 1);
-}
 
 /* A file that is not there, such as the CUDA module of a host build, counts as empty. */
 static uint64_t hash_with_file(uint64_t hash, char *path) {
@@ -72,7 +69,7 @@ static bool changes_results(const char *variable) {
         "CUDNN_",
     };
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+        if (text_starts_with(variable, prefixes[i]))
             return true;
     return false;
 }

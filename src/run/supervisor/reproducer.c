@@ -5,8 +5,8 @@
 #include "run/supervisor/interrupt.h"
 #include "run/supervisor/rerun.h"
 #include "store/sql.h"
+#include "util/clock.h"
 #include "util/files.h"
-#include "util/system.h"
 #include "util/text.h"
 
 enum { TRIES_IF_ALL_FAIL = 3, MOST_TRIES = 8 };
@@ -28,7 +28,7 @@ static bool holds_failure(const char *db_path) {
 static bool fails_afresh(const word_list *arguments) {
     char folder[PATH_MAX], db_path[PATH_MAX];
     failure ignored;
-    if (!rerun_make_folder(folder, &ignored))
+    if (!make_temporary_folder(folder, &ignored))
         return false;
     TEXT_SET(db_path, "%s/results.db", folder);
     free(rerun(folder, NULL, arguments,

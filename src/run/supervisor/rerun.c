@@ -1,11 +1,10 @@
 #include "run/supervisor/rerun.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "case/case.h"
-#include "util/system.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 static void add_kernel(word_list *words, const result_record *row, const loaded_worker *worker) {
@@ -60,12 +59,6 @@ word_list rerun_arguments(const result_record *row, const rl_problem *problem, c
     if (worker->plugins[row->plugin].role != RL_ROLE_BASELINE)
         WORDS_ADD(&words, "--no-baselines");
     return words;
-}
-
-bool rerun_make_folder(char folder[PATH_MAX], failure *why) {
-    const char *parent = getenv("TMPDIR");
-    text_set(folder, PATH_MAX, "%s/ridgeline-XXXXXX", parent && *parent ? parent : "/tmp");
-    return mkdtemp(folder) || refuse(why, EXIT_ENVIRONMENT, "cannot create %s: %s", folder, strerror(errno));
 }
 
 program_output rerun(const char *folder, const char *const *wrapper, const word_list *arguments,

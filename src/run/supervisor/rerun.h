@@ -10,9 +10,6 @@
 word_list rerun_arguments(const result_record *row, const rl_problem *problem, const loaded_worker *worker,
                           bool shrunk);
 
-/* For the files of reruns. Remove it with remove_tree. */
-bool rerun_make_folder(char folder[PATH_MAX], failure *why);
-
 /* Runs Ridgeline, under the program in `wrapper` if that is not NULL. The card's lock stays with this run. */
 program_output rerun(const char *folder, const char *const *wrapper, const word_list *arguments,
                      const char *const *more);

@@ -34,7 +34,7 @@ bool sanitizer_is_usable(int device_index, failure *why) {
 static bool run_tool(const char *tool, const word_list *arguments, bool may_fail, sanitizer_log *read,
                      failure *why) {
     char folder[PATH_MAX], log_path[PATH_MAX];
-    if (!rerun_make_folder(folder, why))
+    if (!make_temporary_folder(folder, why))
         return false;
     TEXT_SET(log_path, "%s/log", folder);
     const char *const wrapper[] = {find_tool(), "--tool",

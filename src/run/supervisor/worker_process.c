@@ -15,7 +15,8 @@
 
 #include "ops/size_list.h"
 #include "run/supervisor/interrupt.h"
-#include "util/system.h"
+#include "util/clock.h"
+#include "util/own_files.h"
 #include "util/text.h"
 
 enum { POLL_MILLISECONDS = 50, FIRST_FREE_DESCRIPTOR = 10 };

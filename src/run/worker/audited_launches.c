@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "util/system.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 enum { SOAKED_LAUNCHES = 400, MEMORY_TRIALS = 16, MOST_SLOW_REPEATS = 4 };

@@ -4,7 +4,7 @@
 
 #include "measure/rounds.h"
 #include "measure/statistics.h"
-#include "util/system.h"
+#include "util/clock.h"
 
 enum {
     MOST_FINALISTS = 2 * FINALISTS + 1, /* after a long search, and with the default */

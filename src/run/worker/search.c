@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
+#include "util/clock.h"
+#include "util/hash.h"
 #include "util/memory.h"
 #include "util/random.h"
-#include "util/system.h"
 
 enum {
     LEAST_QUICK_TRIES = 8,

@@ -5,8 +5,8 @@
 
 #include "measure/sampler.h"
 #include "measure/statistics.h"
+#include "util/clock.h"
 #include "util/memory.h"
-#include "util/system.h"
 
 enum { DUEL_PAIRS = 6 };
 

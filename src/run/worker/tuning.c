@@ -3,7 +3,7 @@
 #include "measure/statistics.h"
 #include "run/worker/run_off.h"
 #include "run/worker/search.h"
-#include "util/system.h"
+#include "util/clock.h"
 
 enum {
     MOST_WRONG = 3, /* of a kernel's listed candidates; a baseline's are all tried, to keep it strong */
