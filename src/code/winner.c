@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "case/case.h"
+#include "plugin/label.h"
 #include "util/text.h"
 
 /* The run's other shards count too. Results that failed come last. */
@@ -65,12 +66,8 @@ static void take_row(size_t row, winner *found) {
     found->notes = sql_text(rows, row, "notes");
     found->device = sql_text(rows, row, "device");
     found->versions = sql_text(rows, row, "versions");
-    const char *mode = sql_text(rows, row, "split_mode");
-    const int split = (int)sql_integer(rows, row, "split_k");
-    TEXT_SET(found->label, "%s%s%s", found->config, *mode || split > 1 ? "/" : "",
-             *mode || split < 2 ? mode : "split");
-    if (split > 1)
-        TEXT_APPEND(found->label, "%d", split);
+    stored_label(found->config, (int)sql_integer(rows, row, "split_k"), sql_text(rows, row, "split_mode"),
+                 found->label);
     found->is_ours = strcmp(sql_text(rows, row, "role"), "family") == 0;
     found->is_launched_directly =
         sql_integer(rows, row, "gated") || strstr(found->notes, "launched directly");

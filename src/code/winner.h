@@ -4,13 +4,14 @@
 
 #include <ridgeline/kernel.h>
 
+#include "plugin/label.h"
 #include "store/sql.h"
 
 typedef struct {
     const rl_problem *problem;
     int64_t run_id;
     const char *kernel, *config, *notes, *device, *versions;
-    char label[sizeof((rl_candidate){0}).name + 32]; /* the configuration with its split */
+    char label[CANDIDATE_LABEL_SIZE]; /* the configuration with its split */
     bool is_ours, is_launched_directly;
     double time_us; /* NAN if it was only validated */
     sql_table rows; /* holds the texts */

@@ -8,7 +8,7 @@ timed AS (
     SELECT *, row_number() OVER (PARTITION BY device, case_key ORDER BY run_id DESC, time_us) AS place FROM timed
 )
 SELECT device, case_key AS "case", kernel AS family,
-       config || CASE WHEN split_k > 1 THEN '/' || coalesce(nullif(split_mode, 'auto'), 'split') || split_k
-                      WHEN split_mode <> 'auto' THEN '/' || split_mode ELSE '' END AS config,
+       config || CASE WHEN split_k > 1 THEN '/' || ifnull(split_mode, 'split') || split_k
+                      ELSE ifnull('/' || split_mode, '') END AS config,
        round(time_us, 2) AS time_us
 FROM ranked WHERE place = 1 ORDER BY device, case_key

@@ -7,6 +7,7 @@
 #include "case/draft.h"
 #include "library/library.h"
 #include "number/format.h"
+#include "plugin/label.h"
 #include "util/memory.h"
 #include "util/text.h"
 

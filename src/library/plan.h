@@ -5,7 +5,7 @@
 #include <ridgeline/ridgeline.h>
 
 #include "ops/tensor.h"
-#include "plugin/plugin.h"
+#include "plugin/label.h"
 
 typedef struct {
     const char *member;

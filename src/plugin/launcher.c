@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "device/card.h"
+#include "plugin/candidates.h"
 #include "plugin/packing.h"
 #include "util/clock.h"
 #include "util/memory.h"

@@ -1,4 +1,4 @@
-/* Loading plug-ins and asking them for candidates. Only the worker does either. */
+/* Loading plug-ins, which the supervisor never does. */
 #ifndef RIDGELINE_PLUGIN_PLUGIN_H
 #define RIDGELINE_PLUGIN_PLUGIN_H
 
@@ -37,31 +37,5 @@ bool plugin_load(const char *path, bool on_host, plugin *loaded, failure *why);
 
 /* Whether its name, role, launch and accepts are valid. */
 bool plugin_check_kernel(const rl_kernel *kernel, failure *why);
-
-typedef struct {
-    rl_candidate *items; /* the default first; the caller frees them */
-    size_t count;
-} candidate_list;
-
-/* False, with the reason, if the kernel declines. Candidates that break the case's split are left out. */
-bool plugin_list(const plugin *from, const rl_problem *problem, const rl_device *limits, candidate_list *list,
-                 failure *why);
-
-/* Empty if the kernel has no such call or offers nothing. */
-candidate_list plugin_list_neighbours(const plugin *from, const rl_problem *problem, const rl_device *limits,
-                                      const rl_candidate *centre, uint64_t seed);
-
-/* Asks for a candidate that `list` did not offer, by its name or its label. */
-bool plugin_list_named(const plugin *from, const rl_problem *problem, const rl_device *limits,
-                       const char *label, rl_candidate *found);
-
-enum { CANDIDATE_LABEL_SIZE = 96 };
-
-/* The name with its split, such as "128x128x64/parallel4": --config takes it to pin one candidate. */
-void candidate_label(const rl_candidate *candidate, char label[CANDIDATE_LABEL_SIZE]);
-void split_label(const char *name, int split_k, rl_split_mode mode, char label[CANDIDATE_LABEL_SIZE]);
-
-/* Whether a --config glob selects the candidate, by its name or its label. */
-bool candidate_matches(const rl_candidate *candidate, const char *glob);
 
 #endif

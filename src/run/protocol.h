@@ -5,6 +5,7 @@
 
 #include "device/card.h"
 #include "measure/roof.h"
+#include "plugin/label.h"
 #include "run/settings.h"
 
 enum { WORKER_SOCKET = 3, WORKER_WATCH_PAGE = 4 }; /* the worker's file descriptors */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "case/case.h"
+#include "plugin/label.h"
 #include "util/clock.h"
 #include "util/memory.h"
 #include "util/text.h"

@@ -10,6 +10,7 @@
 
 #include "case/case.h"
 #include "check/dump/npy.h"
+#include "plugin/label.h"
 #include "util/files.h"
 #include "util/hash.h"
 #include "util/memory.h"

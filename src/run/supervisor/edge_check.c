@@ -8,6 +8,7 @@
 #include "edge/coverage.h"
 #include "edge/reduction.h"
 #include "edge/tally.h"
+#include "plugin/label.h"
 #include "run/supervisor/interrupt.h"
 #include "run/supervisor/plugin_selection.h"
 #include "run/supervisor/reproducer.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugin/label.h"
 #include "util/memory.h"
 #include "util/text.h"
 

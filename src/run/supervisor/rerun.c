@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "case/case.h"
+#include "plugin/label.h"
 #include "util/own_files.h"
 #include "util/text.h"
 

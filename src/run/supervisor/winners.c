@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "case/case.h"
+#include "plugin/label.h"
 #include "store/runs.h"
 #include "store/search_winners.h"
 #include "util/text.h"

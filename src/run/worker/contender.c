@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "case/accepts.h"
+#include "plugin/candidates.h"
+#include "plugin/label.h"
 #include "util/memory.h"
 #include "util/text.h"
 

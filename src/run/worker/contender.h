@@ -2,6 +2,7 @@
 #ifndef RIDGELINE_RUN_WORKER_CONTENDER_H
 #define RIDGELINE_RUN_WORKER_CONTENDER_H
 
+#include "plugin/candidates.h"
 #include "run/worker/group.h"
 
 /* One candidate's fate. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "measure/sampler.h"
+#include "plugin/label.h"
 #include "util/text.h"
 
 static void send_line(const char *line) {

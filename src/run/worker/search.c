@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "plugin/candidates.h"
+#include "plugin/label.h"
 #include "util/clock.h"
 #include "util/hash.h"
 #include "util/memory.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "device/sensors.h"
+#include "plugin/label.h"
 #include "run/worker/results.h"
 #include "run/worker/timing.h"
 #include "run/worker/tuning.h"

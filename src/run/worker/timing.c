@@ -7,6 +7,7 @@
 #include "measure/roof.h"
 #include "measure/rounds.h"
 #include "measure/statistics.h"
+#include "plugin/label.h"
 #include "run/worker/audited_launches.h"
 #include "util/memory.h"
 #include "util/text.h"

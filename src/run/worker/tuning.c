@@ -1,6 +1,7 @@
 #include "run/worker/tuning.h"
 
 #include "measure/statistics.h"
+#include "plugin/label.h"
 #include "run/worker/run_off.h"
 #include "run/worker/search.h"
 #include "util/clock.h"
