@@ -2,7 +2,6 @@
 #include "case/suite.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -351,10 +350,5 @@ void suite_free(suite *cases) {
 }
 
 bool suite_entry_admits(const suite_entry *entry, const char *kernel) {
-    char *globs = text_copy(entry->kernels), *rest = globs;
-    bool admitted = !globs[0];
-    for (const char *glob; !admitted && (glob = strsep(&rest, " "));)
-        admitted = fnmatch(glob, kernel, 0) == 0;
-    free(globs);
-    return admitted;
+    return !entry->kernels[0] || text_matches_any(entry->kernels, kernel);
 }

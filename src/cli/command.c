@@ -22,6 +22,15 @@ bool option_given(const arguments *given, const char *name) {
     return option_text(given, name, NULL) != NULL;
 }
 
+const char **option_values(const arguments *given, const char *name, size_t *count) {
+    const char **values = NULL;
+    *count = 0;
+    for (size_t i = 0; i < given->option_count; i++)
+        if (strcmp(given->options[i].name, name) == 0)
+            *ARRAY_PUSH(values, *count) = given->options[i].value;
+    return values ? array_extend(values, *count, sizeof *values) : NULL;
+}
+
 bool option_integer(const arguments *given, const char *name, int64_t least, int64_t most, int64_t *value,
                     failure *why) {
     const char *text = option_text(given, name, NULL);

@@ -49,6 +49,9 @@ struct arguments {
 bool option_given(const arguments *given, const char *name);
 const char *option_text(const arguments *given, const char *name, const char *fallback);
 
+/* Each value of a repeatable option, and then NULL. NULL if it was not given. The caller frees the array. */
+const char **option_values(const arguments *given, const char *name, size_t *count);
+
 /* These leave `value` alone if the option was not given. */
 bool option_integer(const arguments *given, const char *name, int64_t least, int64_t most, int64_t *value,
                     failure *why);

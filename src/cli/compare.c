@@ -5,17 +5,6 @@
 #include "cli/run_name.h"
 #include "report/report.h"
 #include "store/sql.h"
-#include "util/memory.h"
-
-/* Up to a NULL, or NULL if there are none. The caller frees the array. */
-static const char **list_kernels(const arguments *given) {
-    const char **globs = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < given->option_count; i++)
-        if (strcmp(given->options[i].name, "kernel") == 0)
-            *ARRAY_PUSH(globs, count) = given->options[i].value;
-    return globs ? array_extend(globs, count, sizeof *globs) : NULL;
-}
 
 static bool compare_with_old(const arguments *given, store *db, int64_t run_id, earlier_run *old,
                              bool *regressed, failure *why) {
@@ -35,7 +24,8 @@ static int run_compare(const arguments *given) {
     earlier_run old = {.rules.threshold_percent = 1, .force = option_given(given, "force")};
     if (!option_number(given, "threshold", 0, 1000, &old.rules.threshold_percent, &why))
         return failure_report(&why);
-    const char **kernels = list_kernels(given);
+    size_t kernel_count = 0;
+    const char **kernels = option_values(given, "kernel", &kernel_count);
     old.rules.kernels = kernels;
     int64_t run_id = 0;
     bool regressed = false;

@@ -13,6 +13,7 @@
 #include "case/words.h"
 #include "cli/command.h"
 #include "cli/run_options.h"
+#include "run/supervisor/inspect.h"
 #include "util/build_info.h"
 #include "util/memory.h"
 #include "util/random.h"
@@ -171,6 +172,14 @@ static int print_families(const arguments *given, const suite *cases) {
     return EXIT_FINE;
 }
 
+static int print_candidates(const arguments *given, const suite *cases) {
+    run_request request;
+    failure why;
+    bool listed = run_request_read(given, &request, &why) && run_list(&request, cases, &why);
+    run_request_free(&request);
+    return listed ? EXIT_FINE : failure_report(&why);
+}
+
 static bool options_go_together(const arguments *given, failure *why) {
     static const char *const needs[][2] = {
         {"seed", "random"},    {"op", "random"},      {"size", "random"},  {"device", "configs"},
@@ -205,7 +214,7 @@ static int list(const arguments *given) {
     suite cases = {0};
     int status = !gather(given, &cases, &why)      ? failure_report(&why)
                  : option_given(given, "families") ? print_families(given, &cases)
-                 : option_given(given, "configs")  ? run_list_candidates(given, &cases)
+                 : option_given(given, "configs")  ? print_candidates(given, &cases)
                                                    : print_cases(&cases, option_given(given, "labels"));
     suite_free(&cases);
     return status;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/supervisor/inspect.h"
 #include "util/files.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -103,12 +102,8 @@ static bool read_comparison(const arguments *given, run_request *request, failur
 bool run_request_read(const arguments *given, run_request *request, failure *why) {
     *request = run_defaults();
     run_settings *settings = &request->settings;
-    for (size_t i = 0; i < given->option_count; i++) {
-        if (strcmp(given->options[i].name, "kernel") == 0)
-            *ARRAY_PUSH(request->kernels, request->kernel_count) = given->options[i].value;
-        if (strcmp(given->options[i].name, "plugin") == 0)
-            *ARRAY_PUSH(request->plugins, request->plugin_count) = given->options[i].value;
-    }
+    request->kernels = option_values(given, "kernel", &request->kernel_count);
+    request->plugins = option_values(given, "plugin", &request->plugin_count);
     request->build = option_text(given, "build", NULL);
     request->python = option_text(given, "python", NULL);
     if (request->build && !request->plugin_count)
@@ -133,12 +128,4 @@ bool run_request_read(const arguments *given, run_request *request, failure *why
 void run_request_free(run_request *request) {
     free(request->kernels);
     free(request->plugins);
-}
-
-int run_list_candidates(const arguments *given, const suite *cases) {
-    run_request request;
-    failure why;
-    bool listed = run_request_read(given, &request, &why) && run_list(&request, cases, &why);
-    run_request_free(&request);
-    return listed ? EXIT_FINE : failure_report(&why);
 }

@@ -9,7 +9,4 @@
 bool run_request_read(const arguments *given, run_request *request, failure *why);
 void run_request_free(run_request *request);
 
-/* For `list --configs`; returns the exit status. */
-int run_list_candidates(const arguments *given, const suite *cases);
-
 #endif

@@ -1,8 +1,10 @@
 #include "util/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "util/memory.h"
@@ -49,6 +51,15 @@ void text_print(FILE *out, const char *format, ...) {
 
 bool text_starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool text_matches_any(const char *globs, const char *text) {
+    char *copy = text_copy(globs), *rest = copy;
+    bool matched = false;
+    for (const char *glob; !matched && (glob = strsep(&rest, " "));)
+        matched = *glob && fnmatch(glob, text, 0) == 0;
+    free(copy);
+    return matched;
 }
 
 void text_append_shell_word(char *text, size_t size, const char *word) {

@@ -21,6 +21,9 @@ __attribute__((format(printf, 2, 3))) void text_print(FILE *out, const char *for
 
 bool text_starts_with(const char *text, const char *start);
 
+/* `globs` are separated by spaces. */
+bool text_matches_any(const char *globs, const char *text);
+
 /* Appends `word`, after a space unless it is the first, and quoted if a POSIX shell needs that. */
 void text_append_shell_word(char *text, size_t size, const char *word);
 

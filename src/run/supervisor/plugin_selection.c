@@ -14,24 +14,12 @@
 #include "util/own_files.h"
 #include "util/text.h"
 
-static bool matches_any_word(const char *globs, const char *name) {
-    for (const char *word = globs + strspn(globs, " "); *word; word += strspn(word, " ")) {
-        char glob[128];
-        int length = (int)strcspn(word, " ");
-        TEXT_SET(glob, "%.*s", length, word);
-        if (fnmatch(glob, name, 0) == 0)
-            return true;
-        word += length;
-    }
-    return false;
-}
-
 /* For a kernel that ships with Ridgeline and is no baseline. */
 static bool is_selected(const run_request *request, const suite_entry *entry, const char *name) {
     for (size_t i = 0; i < request->kernel_count; i++)
         if (fnmatch(request->kernels[i], name, 0) == 0)
             return true;
-    return !request->kernel_count && (!entry->kernels[0] || matches_any_word(entry->kernels, name));
+    return !request->kernel_count && suite_entry_admits(entry, name);
 }
 
 static bool is_named(const run_request *request, const char *name) {
@@ -132,7 +120,7 @@ static bool is_wanted_family(const run_request *request, const suite *cases, con
     plugin_record family = {.role = RL_ROLE_FAMILY};
     const char *file = strrchr(path, '/') + 1;
     TEXT_SET(family.name, "%.*s", (int)(strlen(file) - strlen(".so")), file);
-    return matches_any_word(build_info.kernel_families, family.name) && is_needed(request, cases, &family);
+    return text_matches_any(build_info.kernel_families, family.name) && is_needed(request, cases, &family);
 }
 
 /* A baseline that will not load, for want of its library, costs only itself. */
@@ -236,7 +224,7 @@ static bool matches_any_name(const char *globs, const char *names) {
     char *words = text_copy(names), *rest = NULL;
     bool matched = false;
     for (char *name = strtok_r(words, " ", &rest); name && !matched; name = strtok_r(NULL, " ", &rest))
-        matched = matches_any_word(globs, name);
+        matched = text_matches_any(globs, name);
     free(words);
     return matched;
 }
@@ -271,7 +259,7 @@ static bool has_kernel_under_test(const loaded_worker *self, const suite *cases)
             self->request->kernel_count)
             return true;
         for (size_t entry = 0; entry < cases->entry_count; entry++)
-            if (matches_any_word(cases->entries[entry].kernels, self->plugins[i].name))
+            if (text_matches_any(cases->entries[entry].kernels, self->plugins[i].name))
                 return true;
     }
     return false;
