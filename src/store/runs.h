@@ -1,4 +1,4 @@
-/* Runs: beginning, finishing, resuming and finding them, and what later runs reuse. */
+/* Runs: beginning, finishing, resuming and finding them. */
 #ifndef RIDGELINE_STORE_RUNS_H
 #define RIDGELINE_STORE_RUNS_H
 
@@ -17,20 +17,5 @@ bool store_finish_run(store *db, int64_t run_id, failure *why);
  * Refuses if there is none, or if its build, card or plan differs from `run`. */
 bool store_resume_run(store *db, const run_record *run, int64_t *run_id, bool *done, size_t entry_count,
                       failure *why);
-
-/* Tuning winners and roofs belong to a card with its power limit, and to the code that was measured. */
-typedef struct {
-    const card_record *card;
-    const char *plugin_hash;
-    const char *mode;
-    const char *problem; /* the case key, and whatever else narrowed the search */
-} tuning_key;
-
-bool store_find_tuning(store *db, const tuning_key *key, char *label, size_t label_size);
-bool store_keep_tuning(store *db, const tuning_key *key, const char *label, failure *why);
-
-/* The roofs of the latest run of this build on this card; returns how many. */
-size_t store_find_roofs(store *db, const card_record *card, const char *build_hash, roof_record *roofs,
-                        size_t capacity);
 
 #endif

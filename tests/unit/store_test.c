@@ -15,6 +15,7 @@
 
 #include "invented_run.h"
 #include "store/merge.h"
+#include "store/remembered.h"
 #include "store/runs.h"
 #include "store/samples.h"
 #include "store/sql.h"

@@ -16,6 +16,7 @@
 #include "run/supervisor/vendor_roofs.h"
 #include "run/supervisor/winners.h"
 #include "store/cases.h"
+#include "store/remembered.h"
 #include "store/runs.h"
 #include "util/memory.h"
 #include "util/text.h"

@@ -4,8 +4,7 @@
 
 #include "case/case.h"
 #include "plugin/label.h"
-#include "store/runs.h"
-#include "store/search_winners.h"
+#include "store/remembered.h"
 #include "util/text.h"
 
 typedef struct {
