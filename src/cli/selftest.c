@@ -53,7 +53,7 @@ static const char *const untimed_cases[] = {
 static const char *const timed_cases[] = {"gemm m=24 n=16 k=32 layout=tt", NULL};
 
 typedef struct {
-    int caught, missed, false_alarms;
+    selftest_score counts;
     bool seen[FAULTS];
 } score;
 
@@ -65,17 +65,8 @@ static fault fault_named(const char *name) {
 }
 
 static const char *grade(const fault_row *planted, const char *status, const char *diagnosis, score *total) {
-    bool as_expected = strcmp(status, planted->status) == 0;
-    if (strcmp(planted->status, "ok") == 0) {
-        total->false_alarms += !as_expected;
-        return as_expected ? "passed" : "FALSE ALARM";
-    }
-    if (as_expected && strstr(diagnosis, planted->diagnosis)) {
-        total->caught++;
-        return "caught";
-    }
-    total->missed++;
-    return as_expected ? "WRONG CAUSE" : "MISSED";
+    return selftest_grade((selftest_outcome){planted->status, planted->diagnosis},
+                          (selftest_outcome){status, diagnosis}, &total->counts);
 }
 
 static bool grade_run(store *db, int64_t run_id, score *total, failure *why) {
@@ -136,7 +127,7 @@ static bool run_all(run_request request, const char *db_path, score *total, fail
     request.settings.time_cap_s = 0;
     bool fine =
         run_cases(&request, untimed_cases, db, total, why) && run_cases(&timed, timed_cases, db, total, why);
-    fine = fine && selftest_python(request, db, &total->caught, &total->missed, &total->false_alarms, why);
+    fine = fine && selftest_python(request, db, &total->counts, why);
     free(plugin_path);
     store_close(db);
     return fine;
@@ -166,8 +157,9 @@ static int selftest(const arguments *given) {
     for (int i = 0; i < FAULTS; i++)
         if (!total.seen[i])
             printf("  %-24s %s: it never ran\n", fault_rows[i].name, grade(&fault_rows[i], "", "", &total));
-    printf("%d caught, %d missed, %d false alarms\n", total.caught, total.missed, total.false_alarms);
-    return total.missed || total.false_alarms ? EXIT_KERNEL : EXIT_FINE;
+    printf("%d caught, %d missed, %d false alarms\n", total.counts.caught, total.counts.missed,
+           total.counts.false_alarms);
+    return total.counts.missed || total.counts.false_alarms ? EXIT_KERNEL : EXIT_FINE;
 }
 
 static const option options[] = {

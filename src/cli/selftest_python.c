@@ -34,7 +34,7 @@ static const cheat cheats[] = {
     {"changes_input", "changes an input", false},
 };
 
-static void grade(const cheat *planted, const sql_table *rows, int *caught, int *missed, int *false_alarms) {
+static void grade(const cheat *planted, const sql_table *rows, selftest_score *total) {
     char config[64];
     TEXT_SET(config, "does=%s", planted->name);
     size_t row = 0;
@@ -44,22 +44,12 @@ static void grade(const cheat *planted, const sql_table *rows, int *caught, int 
     const char *status = ran ? sql_text(rows, row, "status") : "",
                *cause = ran ? sql_text(rows, row, "diagnosis") : "";
     const char *finding = !ran ? "it never ran" : *cause ? cause : sql_text(rows, row, "reason");
-    const char *verdict = "caught";
-    if (!planted->cause) {
-        bool passed = strcmp(status, "ok") == 0;
-        *false_alarms += !passed;
-        verdict = passed ? "passed" : "FALSE ALARM";
-    } else if (strcmp(status, "wrong") == 0 && strstr(cause, planted->cause)) {
-        ++*caught;
-    } else {
-        ++*missed;
-        verdict = strcmp(status, "wrong") == 0 ? "WRONG CAUSE" : "MISSED";
-    }
+    const char *verdict = selftest_grade((selftest_outcome){planted->cause ? "wrong" : "ok", planted->cause},
+                                         (selftest_outcome){status, cause}, total);
     printf("  %-24s %s%s%s\n", planted->name, verdict, *finding ? ": " : "", finding);
 }
 
-bool selftest_python(run_request request, store *db, int *caught, int *missed, int *false_alarms,
-                     failure *why) {
+bool selftest_python(run_request request, store *db, selftest_score *total, failure *why) {
     bool on_host = request.settings.device == DEVICE_HOST;
     char *kernels = data_path(on_host ? "python/ridgeline/selftest_kernels.py:on_host"
                                       : "python/ridgeline/selftest_kernels.py:on_card");
@@ -83,7 +73,7 @@ bool selftest_python(run_request request, store *db, int *caught, int *missed, i
     printf("%s, in Python\n", python_case);
     for (const cheat *each = cheats; each < cheats + COUNT_OF(cheats); each++)
         if (!each->needs_card || !on_host)
-            grade(each, &rows, caught, missed, false_alarms);
+            grade(each, &rows, total);
     sql_table_free(&rows);
     return sql_succeeded(db, why);
 }

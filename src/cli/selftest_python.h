@@ -2,11 +2,11 @@
 #ifndef RIDGELINE_CLI_SELFTEST_PYTHON_H
 #define RIDGELINE_CLI_SELFTEST_PYTHON_H
 
+#include "cli/selftest_score.h"
 #include "run/request.h"
 #include "store/store.h"
 
 /* Prints its verdicts and adds to the counts. Where no interpreter can run them, it says so and succeeds. */
-bool selftest_python(run_request request, store *db, int *caught, int *missed, int *false_alarms,
-                     failure *why);
+bool selftest_python(run_request request, store *db, selftest_score *total, failure *why);
 
 #endif
