@@ -1,5 +1,3 @@
-libharness_a_SOURCES += src/python/interpreter_command.c
-
 host_plugins += modules/python
 modules_python_sources = src/python/details.c src/python/bridge.c
 modules_python_libs = $(ZLIB_LIBS) -ldl -Wl,--no-undefined

@@ -1,5 +1,6 @@
 libharness_a_SOURCES += src/run/protocol.c src/run/request.c
 libharness_a_SOURCES += src/run/supervisor/card_lock.c \
+    src/run/supervisor/edge_check.c \
     src/run/supervisor/group_run.c \
     src/run/supervisor/inspect.c \
     src/run/supervisor/interrupt.c \
@@ -8,12 +9,14 @@ libharness_a_SOURCES += src/run/supervisor/card_lock.c \
     src/run/supervisor/plugin_selection.c \
     src/run/supervisor/progress.c \
     src/run/supervisor/provenance.c \
+    src/run/supervisor/python_command.c \
     src/run/supervisor/reproducer.c \
     src/run/supervisor/rerun.c \
     src/run/supervisor/run.c \
     src/run/supervisor/sanitizer.c \
     src/run/supervisor/sanitizer_log.c \
     src/run/supervisor/scoring.c \
+    src/run/supervisor/single_case.c \
     src/run/supervisor/vendor_roofs.c \
     src/run/supervisor/winners.c \
     src/run/supervisor/worker_process.c \
@@ -30,4 +33,3 @@ libharness_a_SOURCES += src/run/supervisor/card_lock.c \
     src/run/worker/timing.c \
     src/run/worker/tuning.c \
     src/run/worker/worker.c
-libharness_a_SOURCES += src/run/supervisor/edge_check.c src/run/supervisor/single_case.c

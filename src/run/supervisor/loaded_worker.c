@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "python/interpreter_command.h"
 #include "run/supervisor/card_lock.h"
 #include "run/supervisor/interrupt.h"
+#include "run/supervisor/python_command.h"
 #include "util/hash.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -47,7 +47,7 @@ bool run_identify_card(int device_index, card_record *card, failure *why) {
 /* An interpreter that will not start costs only the plug-ins that need it. */
 static bool start_first(loaded_worker *self, failure *why) {
     const run_settings *settings = &self->request->settings;
-    self->interpreter = interpreter_command(self->request);
+    self->interpreter = python_command(self->request);
     if (start_and_identify(&self->process, self->interpreter.words, settings, &self->card, why))
         return true;
     if (!self->interpreter.count || self->process.pid || !interrupt_check(why))

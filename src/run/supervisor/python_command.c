@@ -1,4 +1,4 @@
-#include "python/interpreter_command.h"
+#include "run/supervisor/python_command.h"
 
 #include <stdlib.h>
 
@@ -6,7 +6,7 @@
 #include "source/plugin_source.h"
 #include "util/own_files.h"
 
-const char *interpreter_of(const run_request *request) {
+static const char *interpreter_of(const run_request *request) {
     const char *preferred = getenv("RIDGELINE_PYTHON");
     return request->python ? request->python : preferred && *preferred ? preferred : "python3";
 }
@@ -19,7 +19,7 @@ static void start_command(word_list *command, const run_request *request) {
     free(executable);
 }
 
-word_list interpreter_command(const run_request *request) {
+word_list python_command(const run_request *request) {
     word_list command = {0};
     for (size_t i = 0; i < request->plugin_count; i++) {
         plugin_source source;
