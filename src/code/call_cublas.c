@@ -1,4 +1,4 @@
-#include "code/callers.h"
+#include "code/call_cublas.h"
 
 #include "baselines/name_text.h"
 #include "code/blas_arguments.h"

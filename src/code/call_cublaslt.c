@@ -1,4 +1,4 @@
-#include "code/callers.h"
+#include "code/call_cublaslt.h"
 
 #include "baselines/lt/calls.h"
 #include "baselines/lt/choice.h"

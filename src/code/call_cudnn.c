@@ -1,4 +1,4 @@
-#include "code/callers.h"
+#include "code/call_cudnn.h"
 
 #include "baselines/cudnn/choice.h"
 #include "baselines/name_text.h"

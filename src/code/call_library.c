@@ -1,4 +1,4 @@
-#include "code/callers.h"
+#include "code/call_library.h"
 
 #include <ctype.h>
 

@@ -4,7 +4,10 @@
 #include <string.h>
 
 #include "case/case.h"
-#include "code/callers.h"
+#include "code/call_cublas.h"
+#include "code/call_cublaslt.h"
+#include "code/call_cudnn.h"
+#include "code/call_library.h"
 #include "util/text.h"
 
 extern const char program_head_c_in[], program_tail_c_in[];
@@ -43,6 +46,7 @@ static void describe(variables *all, const winner *of) {
     }
 }
 
+/* Each caller sets CALL, HEADER, LIBRARIES and the operands, and LEFT_OUT if the stored time covers more. */
 static bool add_call(variables *all, const winner *of, failure *why) {
     if (of->is_ours) {
         call_library(all, of);
@@ -50,7 +54,11 @@ static bool add_call(variables *all, const winner *of, failure *why) {
     }
     if (strcmp(of->kernel, "cudnn") == 0)
         return call_cudnn(all, of, why);
-    return strcmp(of->kernel, "cublas") == 0 ? call_cublas(all, of, why) : call_cublaslt(all, of, why);
+    if (strcmp(of->kernel, "cublas") == 0)
+        return call_cublas(all, of, why);
+    if (strcmp(of->kernel, "cublaslt") == 0)
+        return call_cublaslt(all, of, why);
+    return refuse(why, EXIT_USAGE, "a program cannot call %s", of->kernel);
 }
 
 /* Parts that end in an empty line would otherwise leave two. */

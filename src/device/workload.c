@@ -79,8 +79,8 @@ static void describe(workload *work, int index) {
     work->described[index] = described;
 }
 
-bool workload_place(const device *on, const tensor_table *table, const product *last, uint64_t seed,
-                    workload *work, failure *why) {
+static bool place_tensors(const device *on, const tensor_table *table, const product *last, uint64_t seed,
+                          workload *work, failure *why) {
     *work = (workload){.device = on,
                        .count = table->count,
                        .result = &work->tensors[last->d.tensor],
@@ -101,7 +101,7 @@ bool workload_create(const device *on, const rl_problem *problem, uint64_t seed,
                      failure *why) {
     tensor_table table = operation_of(problem)->tensors(problem);
     formula computes = operation_of(problem)->reference(problem);
-    if (!workload_place(on, &table, &computes.products[computes.count - 1], seed, work, why))
+    if (!place_tensors(on, &table, &computes.products[computes.count - 1], seed, work, why))
         return false;
     workload_set_offsets(work, problem, GROUPS_OF_CASE, 0);
     return true;

@@ -38,8 +38,6 @@ typedef struct {
 /* Fails, with EXIT_ENVIRONMENT, only when memory is short. The seed scatters pointer-array batches. */
 bool workload_create(const device *on, const rl_problem *problem, uint64_t seed, workload *work,
                      failure *why);
-bool workload_place(const device *on, const tensor_table *table, const product *last, uint64_t seed,
-                    workload *work, failure *why);
 void workload_destroy(workload *work);
 
 /* Does nothing where there are no groups. A new workload has the case's own, so a launch never meets poison

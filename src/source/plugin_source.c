@@ -50,7 +50,7 @@ static const char *end_of_file(const char *typed) {
     return colon && !strchr(colon, '/') && kind_ending_at(typed, colon) ? colon : typed + strlen(typed);
 }
 
-const plugin_kind *plugin_kind_of(const char *typed) {
+static const plugin_kind *plugin_kind_of(const char *typed) {
     const plugin_kind *kind = kind_ending_at(typed, end_of_file(typed));
     return kind ? kind : &kinds[0];
 }

@@ -38,9 +38,6 @@ struct plugin_source {
     word_list inputs; /* files that belong in the commit: the run is dirty if git does not track one */
 };
 
-/* By the suffix alone. A file of no known suffix is taken for a shared object. */
-const plugin_kind *plugin_kind_of(const char *typed);
-
 /* Sets the kind, the file and the name, and touches no file. */
 bool plugin_source_parse(const char *typed, plugin_source *self, failure *why);
 
