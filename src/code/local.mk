@@ -15,4 +15,5 @@ embedded_files += src/code/templates/cublas_call.c.in \
     src/code/templates/program_tail.c.in \
     src/code/templates/reference_b2b.c.in \
     src/code/templates/reference_conv.c.in \
-    src/code/templates/reference_product.c.in
+    src/code/templates/reference_product.c.in \
+    src/code/winner.sql

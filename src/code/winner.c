@@ -6,20 +6,7 @@
 #include "plugin/label.h"
 #include "util/text.h"
 
-/* The run's other shards count too. Results that failed come last. */
-static sql_table results_of(store *db, int64_t run_id, const char *key) {
-    return sql_select(
-        db,
-        "SELECT r.run_id, r.kernel, r.config, r.notes, r.device, r.split_k, r.split_mode, r.time_us, r.status, r.reason,"
-        " r.role, r.gated, p.versions,"
-        " r.role = 'family' OR r.role = 'baseline' AND r.kernel IN ('cublas', 'cublaslt', 'cudnn') AS is_callable"
-        " FROM results r JOIN measurements m USING (run_id, entry, position)"
-        " JOIN plugins p ON p.run_id = m.run_id AND p.plugin = m.plugin"
-        " WHERE r.run_id IN (SELECT member_id FROM coverage WHERE run_id = %lld) AND r.case_key = %Q"
-        " AND r.variant = 'current'"
-        " ORDER BY r.status <> 'ok', r.time_us IS NULL, r.time_us, r.position",
-        (long long)run_id, key);
-}
+extern const char winner_sql[];
 
 static bool explain_missing_case(store *db, int64_t run_id, const char *key, failure *why) {
     const long long other = sql_scalar(
@@ -78,7 +65,7 @@ bool winner_find(store *db, int64_t run_id, const rl_problem *problem, const cha
                  failure *why) {
     char key[CASE_KEY_SIZE];
     case_key(problem, key);
-    *found = (winner){.problem = problem, .rows = results_of(db, run_id, key)};
+    *found = (winner){.problem = problem, .rows = sql_select(db, winner_sql, (long long)run_id, key)};
     const sql_table *rows = &found->rows;
     if (!sql_succeeded(db, why))
         return false;

@@ -5,19 +5,12 @@
 
 #include "util/text.h"
 
+extern const char drop_bystanders_sql[];
+
 #define OWN_RUNS "SELECT run_id FROM covered"
 
 static void label_changes(store *db) {
     sql_script(db, "UPDATE changes SET label = l.label FROM labels l WHERE l.entry = changes.entry");
-}
-
-/* The other commit of a user's repository does not hold Ridgeline's own kernels, so they are not new. */
-static void drop_bystanders(store *db) {
-    sql_script(db, "WITH loaded AS (SELECT kernel, variant, role FROM plugins JOIN own_run USING (run_id)), "
-                   "users AS (SELECT kernel FROM loaded WHERE variant = 'current' AND role = 'user'), "
-                   "compared AS (SELECT kernel FROM loaded WHERE variant <> 'current') "
-                   "DELETE FROM changes WHERE kernel NOT IN users AND kernel NOT IN compared "
-                   "AND EXISTS (SELECT * FROM users INTERSECT SELECT * FROM compared)");
 }
 
 comparison compare_variants(const snapshot *run) {
@@ -31,7 +24,7 @@ comparison compare_variants(const snapshot *run) {
         compared_side old = side_load(run->db, OWN_RUNS, sql_text(&other, 0, "variant"), NULL);
         compared_side new = side_load(run->db, OWN_RUNS, "current", NULL);
         judge_changes(&old, &new, true, &(comparison_rules){.threshold_percent = result.threshold_percent});
-        drop_bystanders(run->db);
+        sql_script(run->db, drop_bystanders_sql);
         label_changes(run->db);
         side_free(&old);
         side_free(&new);
