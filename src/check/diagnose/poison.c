@@ -149,9 +149,20 @@ static bool blame_overflowing_curve(const evidence *from, cause *found) {
             return false;
         nearest = fabs(one->linear.value) < fabs(nearest) ? one->linear.value : nearest;
     }
-    return blame(found, CAUSE_PLAIN,
-                 "%s gives NaN for large arguments, such as %.3g: its exponential%s overflows",
-                 act == RL_ACT_GELU ? "GELU" : "SiLU", nearest, act == RL_ACT_GELU ? " or its cube" : "");
+    switch (act) {
+    case RL_ACT_GELU:
+        return blame(
+            found, CAUSE_PLAIN,
+            "GELU gives NaN for large arguments, such as %.3g: its exponential or its cube overflows",
+            nearest);
+    case RL_ACT_SILU:
+        return blame(found, CAUSE_PLAIN,
+                     "SiLU gives NaN for large arguments, such as %.3g: its exponential overflows", nearest);
+    case RL_ACT_NONE:
+    case RL_ACT_RELU:
+        break;
+    }
+    return false;
 }
 
 bool blame_overflow(const evidence *from, cause *found) {
