@@ -25,8 +25,11 @@ typedef struct {
     size_t top_count, top_comments;
     char delimiter;
     csv_row header;
+    bool is_field[CSV_MOST_COLUMNS];
+    size_t header_indent;
+    bool header_is_comment, is_markdown, has_index;
     pattern_axis *axis; /* NULL until then */
-    size_t commented_rows, first_commented_row;
+    size_t commented_rows, first_commented_row, prose_lines;
 } shape_reader;
 
 static bool is_among(const char *word, const char *const *words, size_t count) {
@@ -36,11 +39,27 @@ static bool is_among(const char *word, const char *const *words, size_t count) {
     return false;
 }
 
+/* What another benchmark measured, as in "Time (ms)", or how its kernels pack B. */
+static bool names_outcome(const char *heading) {
+    static const char *const outcomes[] = {"us",     "ms",     "runtime", "latency",
+                                           "gflops", "tflops", "speedup", "bpreshuffle"};
+    for (const char *at = heading; *at; at += strspn(at, "_()[]/")) {
+        char word[16];
+        size_t length = strcspn(at, "_()[]/");
+        TEXT_SET(word, "%.*s", (int)length, at);
+        if (is_among(word, outcomes, COUNT_OF(outcomes)))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
 /* Any other unknown heading could be a mistyped key, and is refused. */
 static bool names_field(const char *heading) {
     static const char *const for_people[] = {"",        "comment",     "comments", "note",  "notes", "remark",
                                              "remarks", "description", "source",   "index", "#"};
-    return !is_among(heading, for_people, COUNT_OF(for_people)) && !text_starts_with(heading, "unnamed:");
+    return !is_among(heading, for_people, COUNT_OF(for_people)) && !text_starts_with(heading, "unnamed:") &&
+           !names_outcome(heading);
 }
 
 /* Sets the delimiter and the operation, and returns the header's place in `top`, or top_count. */
@@ -66,14 +85,18 @@ static bool claim_columns(shape_reader *reader, const numbered_line *line, failu
     shape_header_split(line->text, reader->delimiter, &reader->header);
     if (reader->header.fault)
         return refuse(why, EXIT_USAGE, "%s", reader->header.fault);
+    reader->header_indent = strspn(line->text, " ");
+    reader->header_is_comment = shape_line_is_comment(line->text);
+    reader->is_markdown = reader->delimiter == '|' && line->text[reader->header_indent] == '|';
     pattern_axis *axis = reader->axis = ARRAY_PUSH(pattern->axes, pattern->axis_count);
     axis->path = reader->path;
     axis->header_line = line->number;
-    for (size_t i = 0; i < reader->header.count; i++)
-        if (names_field(reader->header.cells[i]) &&
-            !pattern_claim(pattern, shape_heading_field(op, reader->header.cells[i]),
-                           ARRAY_PUSH(axis->fields, axis->field_count), why))
+    for (size_t i = 0; i < reader->header.count; i++) {
+        reader->is_field[i] = names_field(reader->header.cells[i]);
+        if (reader->is_field[i] && !pattern_claim(pattern, shape_heading_field(op, reader->header.cells[i]),
+                                                  ARRAY_PUSH(axis->fields, axis->field_count), why))
             return false;
+    }
     return true;
 }
 
@@ -100,7 +123,7 @@ static char *without_module(char *type) {
 /* As frameworks give it: whether the layer has a bias, or the vector's length. */
 static bool read_bias(shape_reader *reader, const csv_row *row, const pattern_field *field, const char *cell,
                       pattern_value *value, failure *why) {
-    static const char *const absent[] = {"false", "no", "none", "nan"}, *const present[] = {"true", "yes"};
+    static const char *const absent[] = {"false", "no", "none"}, *const present[] = {"true", "yes"};
     char *end = NULL;
     int64_t length = strtoll(cell, &end, 10);
     bool is_length = isdigit((unsigned char)cell[0]) && (!*end || strcmp(end, ".0") == 0);
@@ -116,14 +139,31 @@ static bool read_bias(shape_reader *reader, const csv_row *row, const pattern_fi
     return true;
 }
 
+/* Markdown's **bold** and `code`. */
+static char *without_marks(char *cell) {
+    size_t marks = strspn(cell, "*`"), length = strlen(cell);
+    if (length <= 2 * marks || strspn(cell + length - marks, "*`") != marks)
+        return cell;
+    cell[length - marks] = '\0';
+    return cell + marks;
+}
+
 static bool add_cell(shape_reader *reader, const csv_row *row, const pattern_field *field, char *cell,
                      failure *why) {
     const operation *op = operation_of(&reader->pattern->draft.problem);
     const key_row *key = field->keys ? keys_first(op, field->keys) : NULL;
     pattern_value *value = ARRAY_PUSH(reader->axis->values, reader->axis->value_count);
     value->number = NAN;
-    if (!cell[0] && !(key && key->required))
+    if (reader->is_markdown)
+        cell = without_marks(cell);
+    /* A printed data frame shows an empty cell as NaN. */
+    bool is_empty = !cell[0] || (key && (strcasecmp(cell, "nan") == 0 || strcmp(cell, "<NA>") == 0));
+    if (is_empty && !(key && key->required))
         return true;
+    if (key && strcmp(key->name, "scale") == 0 &&
+        (strcasecmp(cell, "true") == 0 || strcasecmp(cell, "false") == 0))
+        return pattern_parse_value(reader->pattern, field,
+                                   tolower((unsigned char)cell[0]) == 't' ? "tensor" : "none", value, why);
     if (!key && !check_not_sum(cell, why))
         return false;
     if (key && strcmp(key->name, "bias") == 0)
@@ -153,7 +193,7 @@ static bool add_cells(shape_reader *reader, const csv_row *row, size_t number, f
     const pattern_field *field = axis->fields;
     for (size_t i = 0; i < row->count || i < header->count; i++) {
         bool has_heading = i < header->count && header->cells[i][0];
-        bool is_field = has_heading && names_field(header->cells[i]);
+        bool is_field = has_heading && reader->is_field[i];
         if (is_field && i >= row->count)
             return refuse(why, EXIT_USAGE,
                           "the row has fewer cells than the header: it ends before column %s",
@@ -196,11 +236,45 @@ static bool skip_comment(shape_reader *reader, const char *line, size_t number) 
     return true;
 }
 
-static bool add_row(shape_reader *reader, const char *line, size_t number, failure *why) {
-    if (shape_line_is_comment(line) && skip_comment(reader, line, number))
-        return true;
+/* Where the header is a comment, a later comment of headings alone starts another table. */
+static bool is_other_header(const shape_reader *reader, const char *line) {
+    const operation *op = operation_of(&reader->pattern->draft.problem);
     csv_row row;
-    csv_split(line, reader->delimiter, &row);
+    shape_header_split(line, reader->delimiter, &row);
+    bool is_other = row.count > 2 && !repeats_header(&row, &reader->header);
+    for (size_t i = 0; i < row.count; i++)
+        is_other &= is_field_name(op, shape_heading_field(op, row.cells[i]));
+    csv_free(&row);
+    return is_other;
+}
+
+/* A printed data frame has its index to the left of the first heading. */
+static void split_row(shape_reader *reader, const char *line, csv_row *row) {
+    csv_split(line, reader->delimiter, row);
+    size_t start = strspn(line, " "), end = start + strspn(line + start, "0123456789");
+    if (reader->delimiter != ' ' || line[end] != ' ' || end >= reader->header_indent)
+        return;
+    reader->has_index |= row->count == reader->header.count + 1;
+    if (reader->has_index) {
+        csv_free(row);
+        csv_split(line + end, ' ', row);
+    }
+}
+
+static bool add_row(shape_reader *reader, const char *line, size_t number, failure *why) {
+    bool is_comment = shape_line_is_comment(line);
+    if (is_comment && reader->header_is_comment && is_other_header(reader, line))
+        return refuse(why, EXIT_USAGE,
+                      "%s:%zu: a second header has other columns; give its table a file of its own",
+                      reader->path, number);
+    if (is_comment && skip_comment(reader, line, number))
+        return true;
+    if (reader->is_markdown && !strchr(line, '|')) {
+        reader->prose_lines++;
+        return true;
+    }
+    csv_row row;
+    split_row(reader, line, &row);
     bool added = add_cells(reader, &row, number, why);
     csv_free(&row);
     if (!added)
@@ -239,8 +313,8 @@ static bool read_top(shape_reader *reader, failure *why) {
 
 static bool take_line(void *context, char *line, size_t number, failure *why) {
     shape_reader *reader = context;
-    bool is_markdown = !line[strspn(line, " \t|:+-")] || text_starts_with(line, "```");
-    if (is_markdown || !line[strspn(line, " \t,;|\"")])
+    bool is_rule = !line[strspn(line, " \t|:+-=")] || text_starts_with(line, "```");
+    if (is_rule || !line[strspn(line, " \t,;|\"")])
         return true;
     if (reader->axis)
         return add_row(reader, line, number, why);
@@ -262,6 +336,10 @@ static bool check_rows(const shape_reader *reader, failure *why) {
                       comments[0] ? ": " : "", comments);
     if (comments[0])
         suite_note(reader->pattern->owner, text_format("%s: %s", reader->path, comments));
+    if (reader->prose_lines)
+        suite_note(reader->pattern->owner,
+                   text_format("%s: left out %zu line%s of text outside the table", reader->path,
+                               reader->prose_lines, reader->prose_lines == 1 ? "" : "s"));
     return true;
 }
 

@@ -13,9 +13,10 @@ static const char delimiters[] = ",;\t| ";
 
 /* What other programs call a column. The first key that the operation has applies. */
 static const char *const other_headings[][2] = {
-    {"dtype", "type"},   {"in_dtype", "type"}, {"input_dtype", "type"},
-    {"outdtype", "out"}, {"out_dtype", "out"}, {"output_dtype", "out"},
-    {"b", "batch"},      {"b", "n"},           {"batch_count", "batch"}};
+    {"dtype", "type"},        {"in_dtype", "type"},    {"input_dtype", "type"}, {"outdtype", "out"},
+    {"out_dtype", "out"},     {"output_dtype", "out"}, {"b", "batch"},          {"b", "n"},
+    {"batch_count", "batch"}, {"batch_size", "batch"}, {"batch_size", "n"},     {"layer", "name"},
+    {"model", "tag"},         {"scaleab", "scale"}};
 
 bool shape_line_is_comment(const char *line) {
     return line[strspn(line, " \t")] == '#';

@@ -1,5 +1,6 @@
 #include "import/config_json.h"
 
+#include <inttypes.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,14 @@ static const char load_query[] =
     "CREATE TABLE settings AS"
     " SELECT key, value, type, 0 AS level FROM json_each(?1, '$.text_config') UNION ALL"
     " SELECT key, value, type, 0 FROM json_each(?1, '$.llm_config') UNION ALL"
+    " SELECT key, value, type, 0 FROM json_each(?1, '$.language_config') UNION ALL"
+    " SELECT key, value, type, 0 FROM json_each(?1, '$.thinker_config.text_config') UNION ALL"
     " SELECT key, value, type, 1 FROM json_each(?1)";
+static const char unfold_query[] =
+    "INSERT INTO settings SELECT ?2 || key, value, type, 0 FROM json_each("
+    "(SELECT value FROM settings WHERE key = ?1 AND type = 'object' ORDER BY level LIMIT 1))";
+static const char default_query[] = "INSERT INTO settings SELECT ?1, CAST(?2 AS INTEGER), 'integer', 1"
+                                    " WHERE NOT EXISTS (SELECT 1 FROM settings WHERE key = ?1)";
 static const char lookup_query[] =
     "SELECT value FROM settings WHERE key = ?1 AND type != 'null' ORDER BY level LIMIT 1";
 static const char count_query[] = "SELECT count(*) FROM json_each(?1) WHERE value GLOB ?2 AND key < ?3";
@@ -74,6 +82,28 @@ void config_free(config_json *config) {
     sqlite3_finalize(config->lookup);
     sqlite3_close(config->database);
     free(config);
+}
+
+/* True if it added a setting. */
+static bool insert(config_json *config, const char *query, const char *first, const char *second) {
+    sqlite3_stmt *statement = NULL;
+    sqlite3_reset(config->lookup);
+    sqlite3_prepare_v2(config->database, query, -1, &statement, NULL);
+    sqlite3_bind_text(statement, 1, first, -1, SQLITE_STATIC);
+    sqlite3_bind_text(statement, 2, second, -1, SQLITE_STATIC);
+    bool added = sqlite3_step(statement) == SQLITE_DONE && sqlite3_changes(config->database) > 0;
+    sqlite3_finalize(statement);
+    return added;
+}
+
+void config_unfold(config_json *config, const char *key, const char *prefix) {
+    insert(config, unfold_query, key, prefix);
+}
+
+bool config_set_default(config_json *config, const char *key, int64_t value) {
+    char text[24];
+    TEXT_SET(text, "%" PRId64, value);
+    return insert(config, default_query, key, text);
 }
 
 const char *config_has(config_json *config, const char *keys) {

@@ -12,6 +12,12 @@ typedef struct config_json config_json;
 config_json *config_read(text_source *source, failure *why);
 void config_free(config_json *config);
 
+/* Makes each member of the object at `key` a setting, named `prefix` and then its own name. */
+void config_unfold(config_json *config, const char *key, const char *prefix);
+
+/* False if the config has the key, even as null. */
+bool config_set_default(config_json *config, const char *key, int64_t value);
+
 /* The key that is present, or NULL. This and config_text's result last until the next call. */
 const char *config_has(config_json *config, const char *keys);
 

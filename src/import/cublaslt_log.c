@@ -1,4 +1,5 @@
 /* CUBLASLT_LOG_LEVEL=2 and above: a line per call, which omits the fields that are at their default. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -111,7 +112,7 @@ static bool read_scaling(call_counts *calls, const char *compute, gemm_call *cal
     return true;
 }
 
-static void read_call(call_counts *calls, char *rest) {
+static void read_call(call_counts *calls, char *rest, int64_t count) {
     const char *a_layout = take_group(&rest, " Adesc=["), *b_layout = take_group(&rest, " Bdesc=[");
     const char *c_layout = take_group(&rest, " Cdesc=["), *d_layout = take_group(&rest, " Ddesc=[");
     const char *compute = take_group(&rest, " computeDesc=[");
@@ -120,6 +121,7 @@ static void read_call(call_counts *calls, char *rest) {
         return;
     }
     gemm_call call = {GEMM_CALL_DEFAULTS};
+    call.count = count;
     operand a, b, d;
     if (!read_operand(calls, a_layout, field(compute, "transa").text, &a) ||
         !read_operand(calls, b_layout, field(compute, "transb").text, &b) ||
@@ -149,15 +151,31 @@ static bool recognises(const char *line) {
     return strstr(line, "[cublasLt][");
 }
 
-/* Higher log levels repeat each call on an [Api] line. */
+/* `uniq -c` puts a count, seven characters wide, before a line. */
+static int64_t repeats_of(call_counts *calls, const char *line) {
+    size_t blanks = strspn(line, " "), digits = strspn(line + blanks, "0123456789");
+    if (!digits || blanks + digits != 7 || line[7] != ' ' || line[blanks] == '0')
+        return 1;
+    calls_assume(calls, "the number before a line is its count, as from uniq -c");
+    return strtoll(line, NULL, 10);
+}
+
+/* Higher log levels repeat each call on an [Api] line, which has no sizes. */
 static bool read_log(text_source *source, char *line, call_counts *calls, failure *why) {
     (void)why;
+    int64_t traced = 0, announced = 0;
     for (; line; line = import_line(source, &cublaslt_log_format, calls)) {
         char *function = strstr(line, "[Trace][cublasLt");
         char *end = function ? strstr(function, "Matmul]") : NULL;
         if (end)
-            read_call(calls, end);
+            read_call(calls, end, repeats_of(calls, line));
+        traced += end != NULL;
+        announced += strstr(line, "[Api][cublasLtMatmul]") != NULL;
     }
+    if (announced > traced)
+        calls_remark(
+            calls, "left out %" PRId64 " calls that have no [Trace] line; CUBLASLT_LOG_LEVEL=2 writes those",
+            announced - traced);
     return true;
 }
 

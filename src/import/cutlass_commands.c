@@ -1,7 +1,10 @@
 /* cutlass_profiler command lines, as in a shell script: their lists and ranges multiply out. */
+#include <ctype.h>
 #include <inttypes.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "case/suite.h"
 #include "case/tidy.h"
@@ -44,14 +47,17 @@ static sweep_item read_item(const char *text) {
 
 typedef struct {
     sweep_axis axes[CUTLASS_OPTIONS];
-    bool is_query;
+    bool is_query, picks_sizes;
     const char *test_list; /* which replaces the other options */
 } profiler_command;
 
 static void read_other_option(call_counts *calls, const char *name, const char *value,
                               profiler_command *command) {
-    if (strcmp(name, "help") == 0 || strcmp(name, "version") == 0 || strcmp(name, "device-info") == 0)
+    if (strcmp(name, "help") == 0 || strcmp(name, "version") == 0 || strcmp(name, "device-info") == 0 ||
+        (strcmp(name, "mode") == 0 && value && strcasecmp(value, "enumerate") == 0))
         command->is_query = true;
+    else if (strcmp(name, "enable-kernel-performance-search") == 0)
+        command->picks_sizes = !value || (strcmp(value, "false") != 0 && strcmp(value, "0") != 0);
     else if (strcmp(name, "testlist-file") == 0)
         command->test_list = value ? value : "";
     else if (strcmp(name, "kernels-file") == 0)
@@ -136,10 +142,11 @@ static void remove_quotes(char *text) {
 static bool read_command(call_counts *calls, char *text, double *points_so_far, failure *why) {
     profiler_command command = {0};
     sweep_axis *axes = command.axes;
-    bool has_options = false, has_variable = false;
+    bool has_options = false, has_variable = false, is_redirected = false;
     char *rest = NULL;
     for (char *word = strtok_r(text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
-        has_variable |= word[0] == '$';
+        has_variable |= word[0] == '$' && !is_redirected;
+        is_redirected = word[strlen(word) - 1] == '>';
         if (strncmp(word, "--", 2) == 0)
             read_option(calls, word + 2, &command);
     }
@@ -147,16 +154,65 @@ static bool read_command(call_counts *calls, char *text, double *points_so_far, 
         has_options |= axes[i].items != NULL;
     if (has_variable)
         calls_leave_out(calls, "a command whose options are in a shell variable");
+    else if (command.picks_sizes)
+        calls_leave_out(calls,
+                        "a command with --enable-kernel-performance-search, which picks its own sizes");
     else if (command.test_list && !command.is_query)
         add_cutlass_test_list(calls, command.test_list);
     bool read = command.is_query || command.test_list || !has_options || has_variable ||
-                sweep(calls, axes, points_so_far, why);
+                command.picks_sizes || sweep(calls, axes, points_so_far, why);
     for (size_t i = 0; i < CUTLASS_OPTIONS; i++)
         free(axes[i].items);
     return read;
 }
 
-static bool read_commands(call_counts *calls, const char *line, double *points_so_far, failure *why) {
+typedef struct {
+    double points;
+    char variable[64]; /* the last that was set to the program's path */
+} script_state;
+
+static size_t name_length(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    return length;
+}
+
+/* What follows the program's name, or a variable that holds it; NULL if the command has neither. */
+static char *after_program(char *command, script_state *script) {
+    char *found = strstr(command, program),
+         *equals = found ? memchr(command, '=', (size_t)(found - command)) : NULL;
+    if (equals && !strstr(found, "--")) {
+        const char *name = equals;
+        while (name > command && name_length(name - 1) && equals - name < (ptrdiff_t)sizeof script->variable)
+            name--;
+        TEXT_SET(script->variable, "%.*s", (int)(equals - name), name);
+    }
+    if (found)
+        return found + strlen(program);
+    size_t length = strlen(script->variable);
+    for (char *at = command; length && (at = strchr(at, '$'));) {
+        at += 1 + (at[1] == '{' || at[1] == '(');
+        if (name_length(at) == length && strncmp(at, script->variable, length) == 0)
+            return at + length;
+    }
+    return NULL;
+}
+
+static bool has_problem_option(const char *command) {
+    for (const char *at = command; (at = strstr(at, "--"));) {
+        char name[32];
+        at += 2;
+        size_t length = strnlen(at, sizeof name - 1);
+        const char *equals = memchr(at, '=', length);
+        TEXT_SET(name, "%.*s", equals ? (int)(equals - at) : 0, at);
+        if (cutlass_option_named(name) != CUTLASS_OPTIONS)
+            return true;
+    }
+    return false;
+}
+
+static bool read_commands(call_counts *calls, const char *line, script_state *script, failure *why) {
     char *text = tidied_text(line), *rest = text;
     remove_quotes(text);
     char *comment = strchr(text, '#');
@@ -171,15 +227,22 @@ static bool read_commands(call_counts *calls, const char *line, double *points_s
             *at = ' ';
     }
     bool read = true;
-    for (char *command; read && (command = strsep(&rest, ";|&`"));)
-        if ((command = strstr(command, program)))
-            read = read_command(calls, command + strlen(program), points_so_far, why);
+    for (char *command; read && (command = strsep(&rest, ";|&`"));) {
+        char *options = after_program(command, script);
+        if (options)
+            read = read_command(calls, options, &script->points, why);
+        else if (has_problem_option(command))
+            calls_leave_out(calls, "options outside a cutlass_profiler command");
+    }
     free(text);
     return read;
 }
 
+/* Not a mere mention, as in "make cutlass_profiler" above the profiler's results. */
 static bool recognises(const char *line) {
-    return strstr(line, program);
+    const char *found = strstr(line, program);
+    return found &&
+           (strstr(found, "--") || strpbrk(found, "\\`^$") || memchr(line, '=', (size_t)(found - line)));
 }
 
 /* The mark is a backslash, or a lone backtick or caret on Windows. People paste it with spaces after it. */
@@ -208,8 +271,8 @@ static bool join_lines(text_source *source, const char *line, char *command, fai
 
 static bool read_script(text_source *source, char *line, call_counts *calls, failure *why) {
     char *command = reallocate(NULL, SOURCE_LONGEST_LINE, 1);
-    double points = 0;
-    while (line && join_lines(source, line, command, why) && read_commands(calls, command, &points, why))
+    script_state script = {0};
+    while (line && join_lines(source, line, command, why) && read_commands(calls, command, &script, why))
         line = import_line(source, &cutlass_commands_format, calls);
     free(command);
     return !line;

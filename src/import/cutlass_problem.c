@@ -107,7 +107,6 @@ bool cutlass_option_is_harmless(const char *name) {
                                         "print-kernel-before-running",
                                         "error-*",
                                         "ignore-kernels",
-                                        "enable-kernel-performance-search",
                                         "enable-best-kernel-for-fixed-shape"};
     for (size_t i = 0; i < COUNT_OF(globs); i++)
         if (fnmatch(globs[i], name, 0) == 0)
@@ -227,6 +226,11 @@ static bool read_types(profiler_problem *problem) {
         calls_assume(problem->calls, "accumulation in f32");
     if (kernel->rounded_to[0])
         call->f32_mul = format_named(kernel->rounded_to)->type;
+    if (call->a.type == RL_F32 && call->f32_mul == RL_F32 && !problem->values[CUTLASS_KERNELS] &&
+        strcasecmp(either(problem->values[CUTLASS_OP_CLASS], ""), "tensorop") == 0) {
+        calls_assume(problem->calls, "mul=tf32 for f32 on tensor cores");
+        call->f32_mul = RL_TF32;
+    }
     return read_type(problem, either(problem->b.type, kernel->b), &call->b.type) &&
            read_type(problem, result, &call->d.type) && read_type(problem, accumulator, &call->acc);
 }

@@ -1,4 +1,4 @@
-/* MUL_MAT(type_a=f16,type_b=f32,m=16,n=1,k=256,bs=[1,1],nr=[1,1]), or the same as two cells of CSV or SQL.
+/* MUL_MAT(type_a=f16,type_b=f32,m=16,n=1,k=256,bs=[1,1],nr=[1,1]), or as two cells of CSV, SQL or Markdown.
  * ggml lists sizes with the contiguous one first. */
 #include "import/ggml_tests.h"
 
@@ -30,7 +30,7 @@ static int64_t integer(const ggml_test *test, const char *name) {
 }
 
 static bool has_all(call_counts *calls, const ggml_test *test, const char *const *names) {
-    bool is_whole = strpbrk(test->parameters, ")\"'");
+    bool is_whole = strpbrk(test->parameters, ")\"'|");
     for (; *names; names++)
         is_whole &= parameter(test, *names)[0] != '\0';
     if (!is_whole)
@@ -43,7 +43,7 @@ static bool read_type(call_counts *calls, const ggml_test *test, const char *nam
     static const type_name types[] = {{"f16", RL_F16}, {"bf16", RL_BF16}, {"f32", RL_F32}, {0}};
     const char *value = parameter(test, name);
     char word[24];
-    TEXT_SET(word, "%.*s", (int)strcspn(value, ",)\"' "), value);
+    TEXT_SET(word, "%.*s", (int)strcspn(value, ",)\"'| "), value);
     return read_tensor_type(calls, types, word[0] ? word : "f32", type);
 }
 
@@ -177,7 +177,7 @@ static bool find_test(const char *line, ggml_test *test) {
         if (!name || (name > line && (name[-1] == '_' || isupper((unsigned char)name[-1]))))
             continue;
         size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"),
-               gap = strspn(name + length, "(\"',; \t");
+               gap = strspn(name + length, "(\"',;| \t");
         test->parameters = name + length + gap;
         TEXT_SET(test->operation, "%.*s", (int)length, name);
         if (gap &&

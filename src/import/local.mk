@@ -6,4 +6,5 @@ libharness_a_SOURCES += \
     src/import/ggml_tests.c src/import/json_text.c src/import/kernel_name.c \
     src/import/model_config.c src/import/number_list.c src/import/torch_ops.c \
     src/import/torch_trace.c src/import/trace_timeline.c src/import/tunableop_results.c
-libharness_a_SOURCES += src/import/torch_argument.c src/import/torch_convolution.c
+libharness_a_SOURCES += src/import/torch_argument.c src/import/torch_convolution.c \
+    src/import/model.c src/import/model_attention.c src/import/model_family.c src/import/model_quantization.c

@@ -56,12 +56,21 @@ static void read_out_dtype(const torch_argument *argument, gemm_call *call) {
             call->d.type = numbers[i].type;
 }
 
+/* An out= tensor, which torch.compile passes, may be a slice or a transpose. One of other sizes is resized.
+ */
+static bool read_out(call_counts *calls, const torch_argument *tensor, gemm_call *call) {
+    number_list sizes = numbers_in(tensor->sizes);
+    return sizes.count < 2 || sizes.at[sizes.count - 2] != call->m || sizes.at[sizes.count - 1] != call->n ||
+           read_matrix(calls, tensor, &call->d);
+}
+
 static void add_mm(call_counts *calls, const torch_argument *arguments) {
     gemm_call call;
     if (!read_product(calls, arguments, &call))
         return;
     read_out_dtype(&arguments[2], &call);
-    add_gemm_call(calls, call);
+    if (read_out(calls, &arguments[2 + (arguments[2].value[0] != '\0')], &call))
+        add_gemm_call(calls, call);
 }
 
 static float read_scale(call_counts *calls, const torch_argument *scalar) {
@@ -100,8 +109,9 @@ static void add_with_addend(call_counts *calls, const torch_argument *arguments,
     call.epilogue.beta = read_scale(calls, &arguments[3 + has_out_dtype]);
     call.epilogue.alpha = read_scale(calls, &arguments[4 + has_out_dtype]);
     call.epilogue.act = act;
-
-    if (is_row_vector(&arguments[0], call.n))
+    if (!read_out(calls, &arguments[5 + (has_out_dtype || act != RL_ACT_NONE)], &call))
+        return;
+    if (is_row_vector(&arguments[0], call.n) && !call.d.column_major)
         call.epilogue.bias = RL_BIAS_VECTOR;
     else if (call.epilogue.beta != 0 &&
              elements_of(&arguments[0]) != (double)call.batch * (double)call.m * (double)call.n)
@@ -214,13 +224,20 @@ static const torch_operator torch_operators[] = {
     {"aten::_grouped_mm", add_grouped_mm},
     {"aten::_scaled_grouped_mm", add_scaled_grouped_mm},
     {"aten::convolution", add_torch_convolution},
+    {"aten::_convolution", add_torch_convolution}, /* TorchScript calls it directly */
     {"aten::convolution_backward", add_torch_convolution_backward},
     {"aten::addbmm", NULL},
     {"aten::mv", NULL},
     {"aten::addmv", NULL},
-
     {"aten::_scaled_mm_v2", NULL},
-
+    {"aten::cudnn_convolution_relu", NULL},
+    {"aten::cudnn_convolution_add_relu", NULL},
+    {"aten::mkldnn_rnn_layer", NULL},
+    {"aten::mkldnn_rnn_layer_backward", NULL},
+    {"aten::miopen_rnn", NULL},
+    {"aten::miopen_rnn_backward", NULL},
+    {"aten::_scaled_dot_product_flash_attention_for_cpu", NULL},
+    {"aten::_scaled_dot_product_flash_attention_for_cpu_backward", NULL},
     {"aten::_weight_int4pack_mm", NULL},
     {"aten::_weight_int8pack_mm", NULL},
     {"aten::_cslt_sparse_mm", NULL},

@@ -26,7 +26,14 @@ struct kernel_launch {
 };
 
 /* Why a kernel is no part of the import. */
-typedef enum { IN_GRAPH, UNDER_LEFT_OUT, OUTSIDE_OPERATORS, IMPORTED, KERNEL_FATES } kernel_fate;
+typedef enum {
+    IN_GRAPH,
+    UNDER_LEFT_OUT,
+    OUTSIDE_OPERATORS,
+    QUEUED_EARLIER,
+    IMPORTED,
+    KERNEL_FATES
+} kernel_fate;
 
 struct gemm_kernel {
     float duration;
@@ -157,6 +164,8 @@ static void tie_by_launches(trace_timeline *timeline) {
         else if (launch)
             tie(kernel, open_at(timeline->operators, timeline->operator_count, sizeof(operator_span),
                                 launch->thread, launch->time));
+        else if (kernel->correlation && kernel->correlation < timeline->launches[0].correlation)
+            kernel->fate = QUEUED_EARLIER;
     }
 }
 
@@ -165,7 +174,7 @@ static void tie_by_external_ids(trace_timeline *timeline) {
     sort(timeline->operators, timeline->operator_count, sizeof(operator_span), by_external_id);
     for (size_t i = 0; timeline->operator_count && i < timeline->kernel_count; i++) {
         gemm_kernel *kernel = &timeline->kernels[i];
-        if (kernel->fate == OUTSIDE_OPERATORS && kernel->external_id)
+        if ((kernel->fate == OUTSIDE_OPERATORS || kernel->fate == QUEUED_EARLIER) && kernel->external_id)
             tie(kernel, bsearch(&(operator_span){.external_id = kernel->external_id}, timeline->operators,
                                 timeline->operator_count, sizeof(operator_span), by_external_id));
     }
@@ -218,7 +227,9 @@ static void report_kernels(const trace_timeline *timeline, call_counts *calls) {
         [OUTSIDE_OPERATORS] =
             "ran outside the operators that import reads, as those of Triton, torch.compile and "
             "extensions do; profile in eager mode with CPU activity on, capture cuBLASLt's or "
-            "cuDNN's log, or list their shapes in a CSV file"};
+            "cuDNN's log, or list their shapes in a CSV file",
+        [QUEUED_EARLIER] =
+            "had been launched before the profile began; call torch.cuda.synchronize() before it"};
     if (!timeline->kernel_count) {
         calls_remark(
             calls, "the trace has no GEMM kernels, so their share that was left out is unknown; profile with "

@@ -58,6 +58,30 @@ launch() { printf '{"cat": "cuda_runtime", "name": "%s", "pid": 1, "tid": 1, "ar
     expect_output 'the call spaced or interleaved them (1x'
 }
 
+@test "a trace may hold TorchScript's convolutions, out= tensors and kernels that were queued before it" {
+    options='"","","","[1, 1]","[0, 0]","[1, 1]","False","[0, 0]","1"'
+    {
+        event _convolution 0 5 c10::Half '[[1,2,3,4],[5,2,1,1],[],[],[],[],[],[],[]]' '[[24,12,4,1]]' "$options"
+        event convolution 10 5 c10::Half '[[1,2,3,4],[6,2,1,1],[],[],[],[],[],[],[]]' '[[24,12,4,1]]' "$options"
+        event _convolution 11 3 c10::Half '[[1,2,3,4],[6,2,1,1],[],[],[],[],[],[],[]]' '[[24,12,4,1]]' "$options"
+        event mm 20 5 c10::Half '[[3,4],[4,5],[3,5]]' '[[4,1],[5,1],[16,1]]'
+        event mm 30 5 c10::Half '[[3,4],[4,5],[3,5]]' '[[4,1],[5,1],[1,3]]'
+        event mkldnn_rnn_layer 40 5 float '[[1]]' '[[1]]'
+        launch cudaLaunchKernel 9 21 && kernel sgemm 9 30 && kernel sgemm 8 10
+    } | trace
+    imports "$(once 'conv n=1 c=2 h=3 w=4 k='{5,6}' r=1 s=1 layout=nchw' 'gemm m=3 n=5 k=4 layout=nn ldd=16' \
+        'gemm m=5 n=3 k=4 layout=tt')" trace.json
+    expect_output 'aten::mkldnn_rnn_layer, which no case can state (1x'
+    expect_output '1 GEMM kernel (25.0%) had been launched before the profile began'
+}
+
+@test "a cuBLASLt log keeps the counts of uniq, and counts calls without sizes" {
+    call=$(grep Trace "$inputs/cublaslt-no-timestamp.log")
+    printf '%s\n' "$call" "$call" "$call" | uniq -c >counted.log
+    imports 'gemm m=72 n=1920 k=640 count=3' counted.log
+    refuses 'left out 1 calls that have no [Trace] line' - <<<'[cublasLt][1][Api][cublasLtMatmul] A=0X1 Adesc=0X2'
+}
+
 @test "a cuBLASLt log needs no timestamps, and keeps fp8" {
     imports "$(once 'gemm m=72 n=1920 k=640' 'gemm m=48 n=1792 k=896 type=e4m3 out=e4m3')" \
         "$inputs/cublaslt-no-timestamp.log" "$inputs/fp8.log"
@@ -127,10 +151,26 @@ END
     refute_output profiling-iterations
 }
 
+@test "profiler scripts: a variable for the program, stray options, and commands that time no given size" {
+    cat >script <<'END'
+export PROFILER=build/cutlass_profiler
+"${PROFILER}" --m=1 --n=2 --k=3 > $LOG
+$PROFILER --m=4 --n=5 --k=6 --A=f32 --op_class=tensorop
+    --beta=1
+$PROFILER_2 --m=7
+$PROFILER --mode=enumerate --kernels=sgemm
+$PROFILER --operation=gemm --enable-kernel-performance-search
+END
+    imports "$(once 'gemm m=2 n=1 k=3' 'gemm m=5 n=4 k=6 type=f32 mul=tf32')" script
+    expect_output 'options outside a cutlass_profiler command (2x, first at script:4)'
+    expect_output 'which picks its own sizes (1x'
+}
+
 @test "the profiler's CSV counts a problem once" {
     problem=$(once 'gemm m=1400 n=600 k=280 layout=tn type=f32 beta=0.5 split_k=1')
     imports "$problem" "$inputs/cutlass-results.csv"
     refute_output 'unknown column'
+    imports "$problem" - < <(echo make cutlass_profiler && cat "$inputs/cutlass-results.csv")
     imports "$problem" - < <(sed '1s/Runtime/lda/' "$inputs/cutlass-results.csv")
     expect_output 'without lda, an unknown column'
     { sed '1s/^/m,/; 2,$s/^/7,/; 3s/success/error_not_supported/' "$inputs/cutlass-results.csv" && echo 7,2,CUTLASS &&
@@ -155,7 +195,8 @@ END
     cat "$inputs/ggml-ops.txt" - "$inputs/ggml-ops.txt" >tests.txt <<'END'
   ADD(type=f32,ne=[1,1,8,1],nr=[1,1,1,1]): OK
 "CUDA0","MUL_MAT","type_a=f16,type_b=f32,m=4,n=2,k=8,bs=[3,2],nr=[1,1],per=[0,1,2,3],k_v=16,o=1","support","1"
-  MUL_MAT(type_a=f16,type_b=f16,m=4,n=2,k=8,bs=[1,1],nr=[4,1]): OK
+| CUDA0 | MUL_MAT | type_a=f16,type_b=f16,m=4,n=2,k=8,bs=[1,1],nr=[4,1] | 1.5 |
+  MUL_MAT(type_a=f16,type_b=f16,m=4,n=2,k=8,bs=[3,2],nr=[1,1],k_v=16): OK
   MUL_MAT(type_a=f16,type_b=f16,m=4,n=2,k=8,bs=[2,3],nr=[1,1],per=[0,2,1,3]): OK
   MUL_MAT(type_a=q4_0,type_b=f32,m=4,n=2,k=32,bs=[1,1],nr=[1,1]): OK
   MUL_MAT_ID(type_a=f16,type_b=f32,n_mats=4,n_used=1,b=0,m=512,n=1,k=256): OK
@@ -204,10 +245,43 @@ config() { echo "{\"hidden_size\": 64, \"num_hidden_layers\": 3, \"num_attention
 "quant_method": "fp8", "weight_block_size": [128, 128]|type=e4m3 out=f16 scale=block
 "quant_method": "gptq", "bits": 4, "group_size": 32, "sym": true|b_type=i4 group_size=32
 "quant_method": "awq", "bits": 4, "group_size": 128|b_type=i4 zero_points=yes
+"quant_method": "modelopt", "quant_algo": "FP8"|type=e4m3 out=f16 scale=tensor
+"config_groups": {"group_0": {"weights": {"num_bits": 4, "type": "int", "group_size": 64, "symmetric": false}}}|b_type=i4 group_size=64 zero_points=yes
+"config_groups": {"group_0": {"weights": {"num_bits": 8, "type": "int", "strategy": "channel"}, "input_activations": {"num_bits": 8}}}|type=i8 out=f16 scale=row
 END
     config "$members"', "quantization_config": {"quant_method": "gptq", "bits": 3, "group_size": 32}'
     imports $'gemm m=1 n=8 k=64 count=2\ngemm m=1 n=500 k=64 count=1' config.json
     expect_output 'left out 30 GEMMs with quantized weights (gptq)'
+}
+
+@test "layers that quantization exempts keep the model's type" {
+    config '"model_type": "deepseek", "intermediate_size": 96, "first_k_dense_replace": 1, "n_routed_experts": 8,
+        "num_experts_per_tok": 2, "n_shared_experts": 1, "moe_intermediate_size": 20, "expert_dtype": "fp4",
+        "quantization_config": {"quant_method": "fp8", "ignore": ["layers.0*", "layers.1.self_attn.o_proj",
+        "visual.layers.2.self_attn", "layers.3.self_attn", "re:.*shared_experts.*", "re:.*mlp.gate$", "kv_b_proj"]}'
+    imports "$(printf 'gemm m=1 n=%s k=%s count=%s\n' 64 64 8 64 '64 type=e4m3 out=f16 scale=tensor' 4 96 64 2 64 96 1 \
+        8 64 2 20 64 4 64 20 2)" config.json
+    expect_output 'left out 6 GEMMs with quantized weights (fp8, experts in fp4)'
+    expect_output 'though the config exempts 1'
+}
+
+@test "a text_config takes its family's defaults, and a model without logits has no head" {
+    echo '{"text_config": {"model_type": "gemma3_text", "hidden_size": 40, "num_hidden_layers": 1}}' >config.json
+    imports "$(printf 'gemm m=1 n=%s k=%s count=%s\n' 2048 40 1 1024 40 2 40 2048 1 9216 40 2 40 9216 1 262208 40 1)" config.json
+    expect_output 'defaults for intermediate_size, num_attention_heads, vocab_size, num_key_value_heads, head_dim'
+    config '"model_type": "glm4", "architectures": ["Glm4Model"], "attention_bias": true, "intermediate_size": 96, "vocab_size": 5'
+    imports "$(printf 'gemm m=1 n=%s k=%s count=%s\n' 64 '64 beta=1 bias=vector' 9 64 64 3 96 64 6 64 96 3)" config.json
+}
+
+@test "layers of one model may differ in their attention" {
+    config '"model_type": "qwen3_5_text", "intermediate_size": 96, "full_attention_interval": 3, "linear_num_key_heads": 2,
+        "linear_key_head_dim": 5, "linear_num_value_heads": 4, "linear_value_head_dim": 7'
+    imports "$(printf 'gemm m=1 n=%s k=%s count=%s\n' 128 64 1 64 64 3 10 64 4 28 64 4 4 64 4 64 28 2 96 64 6 64 96 3)" config.json
+    config '"model_type": "gemma4_text", "intermediate_size": 96, "head_dim": 5, "global_head_dim": 7, "attention_k_eq_v": true,
+        "layer_types": ["sliding_attention", "full_attention", "full_attention"], "num_key_value_heads": 2,
+        "num_global_key_value_heads": 1, "num_kv_shared_layers": 1, "use_double_wide_mlp": true, "hidden_size_per_layer_input": 3'
+    imports "$(printf 'gemm m=1 n=%s k=%s count=%s\n' 20 64 1 10 64 2 64 20 1 28 64 2 7 64 1 64 28 2 9 64 1 3 64 3 64 3 3 \
+        96 64 4 64 96 2 192 64 2 64 192 1)" config.json
 }
 
 @test "a config that cannot be read names the cause" {
@@ -221,6 +295,7 @@ END
 "intermediate_size": 4, "num_experts": 8|num_experts_per_tok
 "is_encoder_decoder": true|encoder-decoder
 "hybrid_override_pattern": "M*M"|cannot tell the layers
+"per_layer_config": {"1": {"head_dim": 8}}|cannot tell the layers
 END
     refuses 'tokens' "$inputs/model-config.json" --tokens 0
     refuses 'applies only to a model' "$inputs/tunableop.csv" --tokens 2

@@ -21,7 +21,26 @@ M,K,N,Bias\n7300,448,1664,1664\n12,896,320,>gemm m=7300 n=1664 k=448 beta=1 bias
 M,N,K,bias,dtype,outdtype\n4,5,6,False,torch.bfloat16,torch.float32\n1,2,3,True,torch.float16,torch.float16>gemm m=4 n=5 k=6 type=bf16 out=f32\ngemm m=1 n=2 k=3 beta=1 bias=vector
 m,n,k,bias,beta\n1,2,3,2.0,0.5\n1,2,3,vector,>gemm m=1 n=2 k=3 beta=0.5 bias=vector\ngemm m=1 n=2 k=3 bias=vector
 B,c,h,w,k,r,s,bias\n2,3,4,5,6,1,1,6>conv n=2 c=3 h=4 w=5 k=6 r=1 s=1 beta=1 bias=vector
+     M   N  K  batch\n3   16  32  8    NaN\n12   1   2  3    4.0>gemm m=16 n=32 k=8\ngemm m=1 n=2 k=3 batch=4
++--+\n| m | n | k |\n+==+\n| **1** | `2` | 3 |>gemm m=1 n=2 k=3
+batch_size,M,N,K,Time (ms),TFLOPs\n2,1,2,3,0.1,7>gemm m=1 n=2 k=3 batch=2
+M,N,K,dtype,scaleAB,bpreshuffle\n1,2,3,half,False,False\n1,2,3,fp8,True,True>gemm m=1 n=2 k=3\ngemm m=1 n=2 k=3 type=e4m3 scale=tensor
 END
+}
+
+@test "text below a Markdown table is counted, and layers and models are labels" {
+    run -0 --separate-stderr ridgeline list --labels - <<<$'| Model | Layer | m | n | k |\n|-|-|-|-|-|\n| Big 7B | up | 1 | 2 | 3 |\n\nTimed twice.'
+    expect_equal "$output" 'gemm m=1 n=2 k=3 name=up tag="Big 7B"'
+    expect_output 'left out 1 line of text outside the table'
+}
+
+@test "rows are never read under the wrong headings" {
+    run -2 ridgeline list - <<<$'# m,n,k\n1,2,3\n# n,k,m\n2,3,1'
+    expect_output '-:3: a second header has other columns'
+    run -2 ridgeline list - <<<$'   m  n  k  batch\n1  1  2  3  4\n2  1  2  3'
+    expect_output 'it ends before column batch'
+    run -2 ridgeline list - <<<$'m n k\n1 2 3 4'
+    expect_output 'has no heading'
 }
 
 @test "a suite whose comments look like a table is still a suite" {
