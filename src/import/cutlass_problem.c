@@ -282,13 +282,13 @@ static void add_profiler_gemm(profiler_problem *problem) {
 
 /* Each option of the height lies between those of the depth, -1, and of the width, 1. */
 static conv_axis read_axis(const profiler_problem *problem, int axis) {
-    const double *numbers = problem->numbers + axis;
-    return (conv_axis){.input = (int64_t)numbers[CUTLASS_H],
-                       .taps = (int64_t)numbers[CUTLASS_R],
-                       .pad = (int64_t)numbers[CUTLASS_PAD_H],
-                       .stride = (int64_t)numbers[CUTLASS_STRIDE_H],
-                       .dilation = (int64_t)numbers[CUTLASS_DILATION_H],
-                       .outputs = (int64_t)numbers[CUTLASS_P]};
+    const double *numbers = problem->numbers;
+    return (conv_axis){.input = (int64_t)numbers[CUTLASS_H + axis],
+                       .taps = (int64_t)numbers[CUTLASS_R + axis],
+                       .pad = (int64_t)numbers[CUTLASS_PAD_H + axis],
+                       .stride = (int64_t)numbers[CUTLASS_STRIDE_H + axis],
+                       .dilation = (int64_t)numbers[CUTLASS_DILATION_H + axis],
+                       .outputs = (int64_t)numbers[CUTLASS_P + axis]};
 }
 
 /* The options name the tensors of the forward pass. A gradient reads the output, and writes one of the
