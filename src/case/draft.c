@@ -34,10 +34,15 @@ bool draft_start(case_draft *draft, const char *operation_name, failure *why) {
     return false;
 }
 
+/* Keys are in lower case. The first letter spares most comparisons, of which a large trace makes millions. */
+static bool is_spelled(const char *key, const char *name) {
+    return key[0] == (name[0] | ' ') && strcasecmp(key, name) == 0;
+}
+
 key_set keys_named(const operation *op, const char *name) {
     key_set keys = 0;
     for (const key_row *row = op->keys; row->name; row++)
-        if (strcasecmp(row->name, name) == 0 || (row->shorthand && strcasecmp(row->shorthand, name) == 0))
+        if (is_spelled(row->name, name) || (row->shorthand && is_spelled(row->shorthand, name)))
             keys |= key_bit(op, row);
     return keys;
 }

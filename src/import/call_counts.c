@@ -75,22 +75,31 @@ void calls_start_listing(call_counts *calls) {
     calls->listings++;
 }
 
+static bool count_again(call_counts *calls, const char *text) {
+    for (size_t i = 0; i < calls->note_count; i++) {
+        if (strcmp(calls->notes[i].text, text) == 0) {
+            calls->notes[i].count++;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Most notes repeat one that needed no tidying, which is slow. */
 static void add_note(call_counts *calls, const char *verdict, const char *detail) {
     import_note note = {.count = 1, .path = calls->path, .line = calls->line};
+    TEXT_SET(note.text, "%s: %s", verdict, detail);
+    if (count_again(calls, note.text))
+        return;
     char *tidy = tidied_text(detail);
     TEXT_SET(note.text, "%s: %s", verdict, tidy);
     free(tidy);
-    for (int attempt = 0; attempt < 2; attempt++) {
-        for (size_t i = 0; i < calls->note_count; i++) {
-            if (strcmp(calls->notes[i].text, note.text) == 0) {
-                calls->notes[i].count++;
-                return;
-            }
-        }
-        if (calls->note_count >= MOST_NOTES)
-            TEXT_SET(note.text, "%s: more, too varied to list", verdict);
-    }
-    *ARRAY_PUSH(calls->notes, calls->note_count) = note;
+    if (count_again(calls, note.text))
+        return;
+    if (calls->note_count >= MOST_NOTES)
+        TEXT_SET(note.text, "%s: more, too varied to list", verdict);
+    if (!count_again(calls, note.text))
+        *ARRAY_PUSH(calls->notes, calls->note_count) = note;
 }
 
 void calls_leave_out(call_counts *calls, const char *format, ...) {

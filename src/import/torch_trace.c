@@ -194,7 +194,8 @@ bool torch_trace_read(text_source *source, call_counts *calls, failure *why) {
     trace_reader *reader = allocate_zeroed(1, sizeof *reader);
     reader->calls = calls;
     bool ready =
-        sqlite3_open(":memory:", &reader->database) == SQLITE_OK &&
+        sqlite3_open_v2(":memory:", &reader->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) ==
+            SQLITE_OK &&
         sqlite3_prepare_v2(reader->database, event_query, -1, &reader->event, NULL) == SQLITE_OK &&
         sqlite3_prepare_v2(reader->database, argument_query, -1, &reader->arguments, NULL) == SQLITE_OK;
     bool read = ready ? read_events(reader, source, why)
