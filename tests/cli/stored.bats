@@ -135,7 +135,7 @@ load stored/setup
         queries=$((queries + 1))
     done < <(sed -n '/^...sql$/,/^...$/{/^...\(sql\)\?$/!p}' "$SOURCE/docs/database.md")
     [ $queries -ge 8 ]
-    grep -h '^ridgeline ' "$SOURCE"/docs/{database,reports}.md >commands.sh
+    grep -h '^ridgeline ' "$SOURCE"/docs/{database,reports,compare}.md >commands.sh
     cp results/results.db old.db
     bash -e commands.sh
 }
