@@ -1,0 +1,223 @@
+#!/usr/bin/env python3
+"""Fills the tables of README.md and docs/performance.md from the runs of benchmarks/record.
+
+A table stands between the lines `<!-- figures: NAME -->` and `<!-- end of figures -->`.
+NAME is a key of TABLES.
+"""
+
+import argparse
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+OURS = "best of ours"
+Row = dict[str, Any]
+
+
+class Record:
+    def __init__(self, database: Path) -> None:
+        self.database = database
+        self.runs = self.query("SELECT * FROM runs ORDER BY run_id")
+        self.scores = self.query("SELECT * FROM case_scores")
+
+    def query(self, sql: str) -> list[Row]:
+        program = os.environ.get("RIDGELINE", str(ROOT / "build/ridgeline"))
+        command = [program, "query", "--db", str(self.database), "--format", "json", sql]
+        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+    def first_run(self, suite: str) -> Row | None:
+        """Later runs of a suite are controls, with fewer kernels."""
+        return next((run for run in self.runs if run["suite"] == suite), None)
+
+    def cases(self, run: Row, tags: Sequence[str] = (), contender: str = OURS) -> list[Row]:
+        of_run = [
+            score
+            for score in self.scores
+            if (score["run_id"], score["contender"]) == (run["run_id"], contender)
+        ]
+        if contender == OURS and len(of_run) < run["planned_entries"]:
+            sys.exit(f"The run of {run['suite']} has {len(of_run)} of its {run['planned_entries']} cases.")
+        return [score for score in of_run if not tags or score["tag"] in tags]
+
+
+def markdown(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> str:
+    rule = "|" + "---|" * text_columns + "--:|" * (len(header) - text_columns)
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in [header, *rows]]
+    return "\n".join([lines[0], rule, *lines[1:]])
+
+
+def mean(cases: Sequence[Row], column: str = "speedup") -> str:
+    """Blank unless every case has a figure: a mean of the others would flatter."""
+    if not cases or any(case["outcome"] != "scored" or case[column] is None for case in cases):
+        return ""
+    return f"{statistics.geometric_mean(case[column] for case in cases):.2f}"
+
+
+def summary(cases: Sequence[Row]) -> list[object]:
+    if not mean(cases):
+        return [len(cases), "not all scored", "", ""]
+    speedups = [case["speedup"] for case in cases]
+    return [len(cases), mean(cases), f"{statistics.median(speedups):.2f}", f"{min(speedups):.2f}"]
+
+
+SUMMARY = ["Cases", "Mean", "Median", "Worst"]
+
+
+def effort(run: Row) -> str:
+    return run["effort"] or "none"
+
+
+def by_tag(suite: str, *families: str) -> Callable[[Record], str]:
+    def table(record: Record) -> str:
+        run = record.first_run(suite)
+        if not run:
+            return f"The record has no run of `{suite}`."
+        rows = []
+        for tag in dict.fromkeys(
+            case["tag"] for case in sorted(record.cases(run), key=lambda case: case["entry"])
+        ):
+            cases = record.cases(run, [tag])
+            others = [mean(record.cases(run, [tag], family)) for family in families]
+            rows.append([tag, *summary(cases), mean(cases, "default_speedup"), *others])
+        header = ["Tag", *SUMMARY, "Untuned", *(f"`{family}`" for family in families)]
+        return f"{markdown(header, rows)}\n\nSuite: `{suite}`. Search: {effort(run)}."
+
+    return table
+
+
+def selections(heading: str, *parts: tuple[str, str, str]) -> Callable[[Record], str]:
+    """A row for each part that was recorded: its label, its suite, and its tags or "" for all."""
+
+    def table(record: Record) -> str:
+        runs = [(label, record.first_run(suite), tags.split()) for label, suite, tags in parts]
+        rows = [[label, *summary(record.cases(run, tags)), effort(run)] for label, run, tags in runs if run]
+        return markdown([heading, *SUMMARY, "Search"], rows)
+
+    return table
+
+
+def whole_suites(suites: str) -> Callable[[Record], str]:
+    return selections("Suite", *((f"`{suite}`", suite, "") for suite in suites.split()))
+
+
+def gemm_times(record: Record) -> str:
+    kernels = ["sm90", "cublaslt", "padded", "cutlass"]
+    runs = [run["run_id"] for run in record.runs if run["suite"] == "targets/gemm"]
+    times: dict[str, dict[str, str]] = {}
+    # The first run of the suite has `padded`, and the last has `cutlass`.
+    for row in record.query(f"""
+            SELECT case_key, kernel, time_us FROM results WHERE pick = 'tuned' AND time_us > 0
+            AND (run_id = {runs[0]} AND tag = 'ragged'
+                 OR run_id = {runs[-1]} AND case_key = printf('gemm m=%d n=%d k=%d', m, m, m))
+            ORDER BY tag = 'ragged', flops"""):
+        times.setdefault(row["case_key"], {})[row["kernel"]] = f"{row['time_us']:.1f}"
+    rows = [[f"`{case}`", *(time.get(kernel, "") for kernel in kernels)] for case, time in times.items()]
+    return markdown(["Time in us", *(f"`{kernel}`" for kernel in kernels)], rows)
+
+
+def gemm_controls(record: Record) -> str:
+    """The runs of benchmarks/record that name their cases, as opposed to a suite."""
+    means: dict[tuple[str, str], list[float]] = {}
+    for run in record.runs:
+        if run["suite"].startswith("gemm "):
+            cases = record.cases(run)
+            speedup = statistics.geometric_mean(case["speedup"] for case in cases)
+            means.setdefault((cases[0]["tag"], run["mode"]), []).append(speedup)
+    rows = [[*key, len(values), f"{min(values):.3f}", f"{max(values):.3f}"] for key, values in means.items()]
+    return markdown(["Tag", "Mode", "Runs", "Lowest mean", "Highest mean"], rows, 2)
+
+
+def losses(record: Record) -> str:
+    rows = []
+    for suite in dict.fromkeys(run["suite"] for run in record.runs):
+        run = record.first_run(suite)
+        if run and (suite.startswith("targets/") or suite in f"{WORKLOADS} video-vae".split()):
+            scored = [case for case in record.cases(run) if case["outcome"] == "scored"]
+            worst = min(scored, key=lambda case: case["speedup"])
+            if worst["speedup"] < 1:
+                rows.append([f"`{suite}`", f"`{worst['case_key']}`", f"{worst['speedup']:.2f}"])
+    return markdown(["Suite", "Its worst case", "Speed-up"], sorted(rows, key=lambda row: row[2]), 2)
+
+
+def roofs(record: Record) -> str:
+    rates = record.query("""
+        SELECT name, mul, rate FROM roofs WHERE run_id = (SELECT max(run_id) FROM roofs)
+        AND name IN ('dram', 'ffma', 'mma.m16n8k16', 'wgmma') AND acc IS NOT 'f16'""")
+    rows = [
+        [f"`{r['name']}`", r["mul"] or "", f"{r['rate']:.0f} {'TFLOP/s' if r['mul'] else 'GB/s'}"]
+        for r in rates
+    ]
+    return markdown(["Roof", "Operands", "Measured"], rows, 2)
+
+
+def provenance(record: Record) -> str:
+    rows = record.query("""
+        SELECT r.device, r.driver, ifnull(r.effort, 'none'),
+               group_concat(DISTINCT substr(r.git_commit, 1, 7)), count(*),
+               sum(speedup_hi - speedup_lo > 0.01 * speedup), sum(speedup_hi - speedup_lo > 0.04 * speedup)
+        FROM (SELECT run_id, max(speedup) AS speedup, speedup_lo, speedup_hi FROM results
+              WHERE is_ours AND pick = 'tuned' AND speedup > 0 GROUP BY run_id, entry)
+        JOIN runs r USING (run_id) GROUP BY 1, 2, 3 ORDER BY min(run_id)""")
+    header = ["Card", "Driver", "Search", "Commits", "Speed-ups", "Wider than ±0.5%", "Wider than ±2%"]
+    return markdown(header, [list(row.values()) for row in rows], 4)
+
+
+WORKLOADS = "llm bert deepbench resnet50 sd-vae ggml deepbench-conv"
+TABLES: dict[str, Callable[[Record], str]] = {
+    "headline": selections(
+        "Speed-up on an H200",
+        ("Large and medium GEMMs", "targets/gemm", "large medium"),
+        ("Skinny, deep and batched GEMMs", "targets/gemm", "skinny deep batched"),
+        ("Low precision", "targets/low-precision", ""),
+        ("Mixture-of-experts layers", "targets/moe", ""),
+        ("ResNet-50's convolutions", "targets/conv", "fprop dgrad wgrad"),
+        ("DeepBench's convolutions", "deepbench-conv", ""),
+        ("A video VAE's 3-D convolutions", "video-vae", ""),
+        ("Pairs of GEMMs that suit fusing", "targets/b2b", ""),
+        ("The `sm80` suite, whose kernels are for the A100", "sm80", ""),
+    ),
+    "gemm": by_tag("targets/gemm", "sm80", "sm75"),
+    "gemm times": gemm_times,
+    "gemm controls": gemm_controls,
+    "unseen": by_tag("targets/unseen"),
+    "low precision": by_tag("targets/low-precision"),
+    "moe": by_tag("targets/moe"),
+    "conv": by_tag("targets/conv"),
+    "video": by_tag("video-vae"),
+    "b2b": by_tag("targets/b2b", "sm80", "sm75"),
+    "workloads": whole_suites(WORKLOADS),
+    "cards": whole_suites("sm90 sm89 sm86 sm80 sm75"),
+    "losses": losses,
+    "roofs": roofs,
+    "provenance": provenance,
+}
+BLOCK = re.compile(r"(<!-- figures: (.+?) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--db", type=Path, default=ROOT / "results/h200.db")
+    parser.add_argument(
+        "pages", type=Path, nargs="*", default=[ROOT / "README.md", ROOT / "docs/performance.md"]
+    )
+    arguments = parser.parse_args()
+    record = Record(arguments.db)
+
+    def fill(block: re.Match[str]) -> str:
+        if block[2] not in TABLES:
+            sys.exit(f"There is no table '{block[2]}'. The tables are: {', '.join(TABLES)}.")
+        return f"{block[1]}\n{TABLES[block[2]](record)}\n\n{block[3]}"
+
+    for page in arguments.pages:
+        page.write_text(BLOCK.sub(fill, page.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+# The tables that benchmarks/write_figures.py makes from the record.
+load ../helper
+
+setup() {
+    common_setup
+    need_command python3
+    export RIDGELINE=$BUILD/ridgeline
+}
+
+write_figures() { python3 -B "$SOURCE/benchmarks/write_figures.py" "$@"; }
+
+@test "the published figures are those of the record" {
+    local page
+    for page in README.md docs/performance.md; do
+        sed '/^<!-- figures:/,/^<!-- end of figures/{/^<!--/!d}' "$SOURCE/$page" >"${page##*/}"
+        run ! cmp -s "$SOURCE/$page" "${page##*/}"
+    done
+    write_figures README.md performance.md
+    diff "$SOURCE/README.md" README.md
+    diff "$SOURCE/docs/performance.md" performance.md
+}
+
+@test "a case that is not scored withholds its mean, and a run that was cut short is refused" {
+    need_command sqlite3
+    printf '<!-- figures: b2b -->\n<!-- end of figures -->\n' >page.md
+    cp "$SOURCE/results/h200.db" record.db && chmod u+w record.db
+    local b2b="run_id = (SELECT min(run_id) FROM runs WHERE suite = 'targets/b2b')"
+    sqlite3 record.db "UPDATE entries SET contended = 1 WHERE $b2b AND entry = 1"
+    write_figures --db record.db page.md
+    grep -F '| tall | 6 | not all scored |' page.md
+    sqlite3 record.db "UPDATE runs SET planned_entries = 10 WHERE $b2b"
+    run -1 write_figures --db record.db page.md
+    expect_output "has 9 of its 10 cases"
+}
