@@ -266,6 +266,9 @@ static bool read_argument(scope *top, const char *argument, failure *why) {
     suite *cases = top->plan->cases;
     bool is_file = exists(argument) || strcmp(argument, "-") == 0;
     char *shipped = is_file && strchr(argument, '.') ? NULL : shipped_path(argument);
+    if (shipped && is_file)
+        suite_note(cases,
+                   text_format("%s is the shipped suite; write ./%s for your file", argument, argument));
     if (shipped || is_file)
         return read_file(top, suite_keep(cases, shipped ? shipped : text_copy(argument)), why);
     if (!looks_like_case(argument))

@@ -171,6 +171,13 @@ END
     refuses "no case has the tag 'absent'" smoke --tag absent
 }
 
+@test "a file that a shipped suite's name hides is pointed out" {
+    echo 'gemm m=1 n=2 k=3' >moe
+    run -0 ridgeline list moe
+    expect_output 'moe is the shipped suite; write ./moe for your file'
+    lists 'gemm m=1 n=2 k=3' ./moe
+}
+
 @test "unclear shape files are refused" {
     while IFS='|' read -r content message; do
         printf '%b' "$content" >s.csv
