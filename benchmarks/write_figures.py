@@ -175,7 +175,7 @@ TABLES: dict[str, Callable[[Record], str]] = {
         "Speed-up on an H200",
         ("Large and medium GEMMs", "targets/gemm", "large medium"),
         ("Skinny, deep and batched GEMMs", "targets/gemm", "skinny deep batched"),
-        ("Low precision", "targets/low-precision", ""),
+        ("fp8 GEMMs with a scale for each tensor or row", "targets/low-precision", "fp8 fp8-row"),
         ("Mixture-of-experts layers", "targets/moe", ""),
         ("ResNet-50's convolutions", "targets/conv", "fprop dgrad wgrad"),
         ("DeepBench's convolutions", "deepbench-conv", ""),
