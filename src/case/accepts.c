@@ -13,26 +13,44 @@ static const char blanks[] = " \t\r\n";
 typedef struct {
     const rl_problem *problem; /* NULL to check the syntax alone */
     bool operation_named, accepted;
-    failure objection; /* of the clause that has the fewest */
+    const key_row *nearest_objection; /* the first of the clause that has the fewest */
     int objection_count;
+    /* A second reading asks every clause about that key. */
+    const key_row *blamed;
+    bool blamed_value_admitted;
+    char supported[256];
 } judgement;
 
 typedef struct {
     case_draft draft;
     const rl_problem *problem; /* NULL unless it is of the clause's operation */
+    judgement *verdict;
     key_set mentioned;
-    failure objection; /* the first */
+    const key_row *first_objection;
     int objection_count;
+    bool objects_to_blamed;
 } clause;
 
+static void add_supported(judgement *verdict, const char *list) {
+    char *copy = text_copy(list), *rest = copy;
+    for (const char *item; (item = strsep(&rest, ","));) {
+        char known[sizeof verdict->supported + 2], wanted[sizeof known];
+        TEXT_SET(known, ",%s,", verdict->supported);
+        TEXT_SET(wanted, ",%s,", item);
+        if (!strstr(known, wanted))
+            TEXT_APPEND(verdict->supported, "%s%s", *verdict->supported ? "," : "", item);
+    }
+    free(copy);
+}
+
 static void object(clause *reading, const key_row *row, const char *supported) {
-    if (reading->objection_count++)
+    if (!reading->objection_count++)
+        reading->first_objection = row;
+    if (row != reading->verdict->blamed || reading->objects_to_blamed)
         return;
-    char value[VALUE_TEXT_SIZE];
-    value_format(row, key_get(row, reading->problem), value);
-    failure_set(&reading->objection, EXIT_USAGE, "does not support %s=%s", row->name, value);
+    reading->objects_to_blamed = true;
     if (supported)
-        TEXT_APPEND(reading->objection.text, " (only %s)", supported);
+        add_supported(reading->verdict, supported);
 }
 
 static bool read_limit(clause *reading, const key_row *row, const char *list, failure *why) {
@@ -95,10 +113,11 @@ static void judge_clause(clause *reading, judgement *verdict) {
             key_get(row, reading->problem) != key_default(row, reading->problem))
             object(reading, row, NULL);
     if (!verdict->operation_named || reading->objection_count < verdict->objection_count) {
-        verdict->objection = reading->objection;
+        verdict->nearest_objection = reading->first_objection;
         verdict->objection_count = reading->objection_count;
     }
     verdict->operation_named = true;
+    verdict->blamed_value_admitted |= !reading->objects_to_blamed;
     verdict->accepted |= reading->objection_count == 0;
 }
 
@@ -107,7 +126,7 @@ static bool read_clause(char *text, judgement *verdict, failure *why) {
     const char *operation_name = strtok_r(text, blanks, &rest);
     if (!operation_name)
         return true;
-    clause reading = {0};
+    clause reading = {.verdict = verdict};
     if (!draft_start(&reading.draft, operation_name, why))
         return false;
     if (verdict->problem && verdict->problem->op == reading.draft.problem.op)
@@ -136,6 +155,19 @@ bool case_accepts_is_valid(const char *accepts, failure *why) {
     return read_accepts(accepts, &verdict, why);
 }
 
+static void explain_decline(const rl_problem *problem, const char *accepts, const key_row *row,
+                            failure *why) {
+    judgement verdict = {.problem = problem, .blamed = row};
+    read_accepts(accepts, &verdict, why);
+    char value[VALUE_TEXT_SIZE];
+    value_format(row, key_get(row, problem), value);
+    failure_set(why, EXIT_USAGE, "does not support %s=%s", row->name, value);
+    if (verdict.blamed_value_admitted)
+        TEXT_APPEND(why->text, " together with the case's other keys");
+    else if (*verdict.supported)
+        TEXT_APPEND(why->text, " (only %s)", verdict.supported);
+}
+
 case_acceptance case_accepted_by(const rl_problem *problem, const char *accepts, failure *why) {
     judgement verdict = {.problem = problem};
     if (!read_accepts(accepts, &verdict, why))
@@ -146,6 +178,6 @@ case_acceptance case_accepted_by(const rl_problem *problem, const char *accepts,
         failure_set(why, EXIT_USAGE, "does not implement %s", operation_of(problem)->name);
         return CASE_OPERATION_DECLINED;
     }
-    *why = verdict.objection;
+    explain_decline(problem, accepts, verdict.nearest_objection, why);
     return CASE_KEY_DECLINED;
 }

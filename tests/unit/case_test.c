@@ -333,6 +333,19 @@ static void any_finite_scale_round_trips(void **state) {
     }
 }
 
+static void a_decline_is_true_of_every_clause(void **state) {
+    (void)state;
+    rl_problem problem;
+    failure why;
+    assert_true(case_parse("gemm m=32 n=24 k=64 type=f32", &problem, &why));
+    assert_int_equal(case_accepted_by(&problem, "gemm type=e4m3,f16; gemm type=f16,bf16", &why),
+                     CASE_KEY_DECLINED);
+    assert_string_equal(why.text, "does not support type=f32 (only e4m3,f16,bf16)");
+    assert_int_equal(case_accepted_by(&problem, "gemm type=e4m3; gemm type=f32 mul=tf32", &why),
+                     CASE_KEY_DECLINED);
+    assert_string_equal(why.text, "does not support type=f32 together with the case's other keys");
+}
+
 static void accepts_can_limit_sizes(void **state) {
     (void)state;
     rl_problem problem;
@@ -351,6 +364,7 @@ static void accepts_can_limit_sizes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(accepts_can_limit_sizes),
+        cmocka_unit_test(a_decline_is_true_of_every_clause),
         cmocka_unit_test(canonical_form_is_fixed),
         cmocka_unit_test(bad_cases_name_their_cause),
         cmocka_unit_test(setting_a_key_moves_the_defaults_that_follow_it),
