@@ -99,7 +99,7 @@ static bool explain(cudaError_t error, int index, failure *why) {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (driver == 0 || error == cudaErrorStubLibrary)
         return refuse(why, EXIT_ENVIRONMENT,
-                      "this machine has NVIDIA hardware, but its driver (libcuda.so.1) cannot be loaded. "
+                      "NVIDIA's driver (libcuda.so.1) cannot be loaded. "
                       "Install the driver or, in a container, pass the card in");
     if (error == cudaErrorInsufficientDriver)
         return refuse(why, EXIT_ENVIRONMENT,
@@ -110,7 +110,7 @@ static bool explain(cudaError_t error, int index, failure *why) {
         return refuse(why, EXIT_ENVIRONMENT, "every card is hidden by CUDA_VISIBLE_DEVICES='%s'", visible);
     if (error == cudaErrorNoDevice)
         return refuse(why, EXIT_ENVIRONMENT,
-                      "this machine has NVIDIA hardware, but CUDA sees no card. Check nvidia-smi, and that "
+                      "CUDA sees no card. Check nvidia-smi, and that "
                       "this user or job may open /dev/nvidia*");
     if (error == cudaErrorDevicesUnavailable || error == cudaErrorMemoryAllocation)
         return refuse(why, EXIT_ENVIRONMENT, "card %d is busy: %s", index, cudaGetErrorString(error));
