@@ -7,6 +7,7 @@ NAME is a key of TABLES.
 
 import argparse
 import json
+import math
 import os
 import re
 import statistics
@@ -64,7 +65,9 @@ def summary(cases: Sequence[Row]) -> list[object]:
     if not mean(cases):
         return [len(cases), "not all scored", "", ""]
     speedups = [case["speedup"] for case in cases]
-    return [len(cases), mean(cases), f"{statistics.median(speedups):.2f}", f"{min(speedups):.2f}"]
+    # As in reports, the middle two meet in their geometric mean.
+    median = math.exp(statistics.median(map(math.log, speedups)))
+    return [len(cases), mean(cases), f"{median:.2f}", f"{min(speedups):.2f}"]
 
 
 SUMMARY = ["Cases", "Mean", "Median", "Worst"]
@@ -175,7 +178,7 @@ TABLES: dict[str, Callable[[Record], str]] = {
         "Speed-up on an H200",
         ("Large and medium GEMMs", "targets/gemm", "large medium"),
         ("Skinny, deep and batched GEMMs", "targets/gemm", "skinny deep batched"),
-        ("fp8 GEMMs with a scale for each tensor or row", "targets/low-precision", "fp8 fp8-row"),
+        ("fp8 GEMMs with a scale for each tensor", "targets/low-precision", "fp8"),
         ("Mixture-of-experts layers", "targets/moe", ""),
         ("ResNet-50's convolutions", "targets/conv", "fprop dgrad wgrad"),
         ("DeepBench's convolutions", "deepbench-conv", ""),
