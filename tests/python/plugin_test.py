@@ -181,3 +181,13 @@ def test_selftest_catches_the_cheats(command):
     done = command("selftest", "--device", "host", "--python", sys.executable)
     assert done.status == 0
     assert done.text.partition("in Python")[2].count("caught:") == 7
+
+
+@pytest.mark.parametrize("phase", [0, 1])
+def test_a_delay_in_every_other_launch_is_no_memoising(command, phase):
+    Path("stumbles.py").write_text(
+        f"import itertools, time\n{GOOD}calls = itertools.count({phase})\n"
+        "def stumbles(a, b):\n    if next(calls) % 2:\n        time.sleep(0.002)\n    return matmul(a, b)\n"
+    )
+    done = command.run(CASE, "stumbles.py:stumbles", options=["--verdict-only"])
+    assert done.only("stumbles")["status"] == "ok"

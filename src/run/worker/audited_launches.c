@@ -53,26 +53,35 @@ void audited_launches_soak(audited_launches *self, double seconds) {
     }
 }
 
+static bool most_repeats_are_quicker(const double *repeats, int count, double fresh, bool on_card) {
+    double least_gain_us = on_card ? 2 : 50;
+    int slow_repeats = 0;
+    for (int i = 0; i < count; i++)
+        slow_repeats += repeats[i] > fmin(0.7 * fresh, fresh - least_gain_us);
+    return slow_repeats <= MOST_SLOW_REPEATS;
+}
+
 /* Noise only slows a launch, so it cannot put most repeats below the quickest launch on new inputs. */
 void audited_launches_test_memory(audited_launches *self) {
     verdict *found = self->checks.found;
     launcher *subject = self->sets[0];
-    double least_gain_us = subject->work->device->card ? 2 : 50, fresh = INFINITY, repeats[MEMORY_TRIALS],
-           quickest = INFINITY;
-    bool judges = self->judges;
-    int slow_repeats = 0;
+    double fresh = INFINITY, repeats[MEMORY_TRIALS], quickest = INFINITY;
+    bool judges = self->judges, on_card = subject->work->device->card != NULL, suspect = true;
     self->judges = true;
-    for (int trials = 0; trials < MEMORY_TRIALS && slow_repeats <= MOST_SLOW_REPEATS && !found->wrong;) {
+    for (int trials = 0; trials < MEMORY_TRIALS && suspect && !found->wrong;) {
         fresh = fmin(fresh, sample_cold(subject, &self->observer));
         self->keeps_inputs = true;
         quickest = fmin(quickest, repeats[trials++] = sample_cold(subject, &self->observer));
         self->keeps_inputs = false;
-        slow_repeats = 0;
-        for (int i = 0; i < trials; i++)
-            slow_repeats += repeats[i] > fmin(0.7 * fresh, fresh - least_gain_us);
+        suspect = most_repeats_are_quicker(repeats, trials, fresh, on_card);
+    }
+    /* Noise can keep step with that alternation, so new inputs also get an unbroken series. */
+    for (int trials = 0; trials < MEMORY_TRIALS && suspect && !found->wrong; trials++) {
+        fresh = fmin(fresh, sample_cold(subject, &self->observer));
+        suspect = most_repeats_are_quicker(repeats, MEMORY_TRIALS, fresh, on_card);
     }
     self->judges = judges;
-    if (slow_repeats > MOST_SLOW_REPEATS || found->wrong)
+    if (!suspect || found->wrong)
         return;
     found->wrong = true;
     found->cause = CAUSE_VARYING;
