@@ -31,6 +31,7 @@ static bool read_effort(const arguments *given, search_effort *effort, failure *
         return true;
     if (!option_number(given, "effort", 0, 3600, &effort->seconds, why))
         return refuse(why, EXIT_USAGE, "--effort is quick, full or up to 3600 seconds, not '%s'", text);
+    effort->patience = effort->seconds;
     TEXT_SET(effort->name, "%g s", effort->seconds);
     return true;
 }

@@ -9,11 +9,12 @@
 typedef struct {
     char name[24]; /* "quick", "full" or "3 s" */
     double seconds;
-    bool restarts; /* at a local optimum, instead of ending */
+    double patience; /* seconds without a faster leader, after which it ends early */
+    bool restarts;   /* at a local optimum, instead of ending */
 } search_effort;
 
-#define QUICK_EFFORT ((search_effort){"quick", 0.2, false})
-#define FULL_EFFORT ((search_effort){"full", 12, true})
+#define QUICK_EFFORT ((search_effort){"quick", 0.2, 0.2, false})
+#define FULL_EFFORT ((search_effort){"full", 12, 2, true})
 
 typedef struct {
     int device; /* CUDA's number for the card, or DEVICE_HOST */

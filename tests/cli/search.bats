@@ -28,6 +28,13 @@ tuned() { ask "SELECT ${2:-config} FROM latest WHERE kernel = '${1:-vendor}' AND
     grep -q 'Tuning effort | quick' plots/run-3/report.md
 }
 
+# 200 of these sleep for longer than the 2 s that a search must also wait.
+@test "a full search ends after 200 tries without a gain, and --verbose says so" {
+    SCRIPTED_BASELINE="good | $(echo slower{1..260})" run scripted_run "$CASE" --effort full --verbose
+    expect_status 0
+    [[ $output =~ searching\ vendor\ ends\ after\ [0-9.]+\ s\ and\ 200\ tries:\ good ]]
+}
+
 @test "a searched candidate that is wrong, refuses or crashes costs only itself" {
     SCRIPTED='slower | wrong1 unready wrong2 abort wrong3 wrong4 slow' run scripted_run "$CASE" --effort full
     expect_status 1

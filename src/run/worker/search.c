@@ -13,32 +13,61 @@ enum {
     LEAST_QUICK_TRIES = 8,
     MOST_QUICK_TRIES = 160,
     MOST_TRIES = 30000,
-    SEEN_SLOTS = 1 << 16,  /* well above the tries and the listed candidates together */
-    RESTART_PATIENCE = 48, /* tries without a gain, after which a climb from a restart is given up */
+    LEAST_FRUITLESS_TRIES = 200, /* so that slow launches and compiling do not use up the patience */
+    SEEN_SLOTS = 1 << 16,        /* well above the tries and the listed candidates together */
+    RESTART_PATIENCE = 48,       /* tries without a gain, after which a climb from a restart is given up */
     LONGEST_WALK = 4,
     /* Each crash starts the case again, search and all. A kernel's third would end its whole part in it. */
     MOST_CRASHES = 2,
     MOST_BASELINE_CRASHES = 6,
 };
 
-static const double least_gain = 0.995;
+static const double least_gain = 0.995;    /* for a climb to move on */
+static const double least_progress = 0.99; /* for a search to go on */
 
 typedef struct {
     standings *ranking;
     contender *of;
     search_effort effort;
-    double deadline;
+    double began;
     size_t tries;
+    /* The last candidate that took the lead by a clear margin. */
+    struct {
+        size_t index, tries;
+        double at;
+    } progress;
     uint64_t random;
     uint64_t *seen;  /* the hashes of the labels that have been met */
     bool *exhausted; /* by candidate: all its neighbours have been tried */
 } search;
 
 static bool is_over(const search *self) {
-    if (self->effort.restarts)
-        return self->tries >= MOST_TRIES || seconds_now() >= self->deadline;
-    return self->tries >= MOST_QUICK_TRIES ||
-           (self->tries >= LEAST_QUICK_TRIES && seconds_now() >= self->deadline);
+    double now = seconds_now();
+    bool is_late = now - self->began >= self->effort.seconds;
+    if (!self->effort.restarts)
+        return self->tries >= MOST_QUICK_TRIES || (self->tries >= LEAST_QUICK_TRIES && is_late);
+    return self->tries >= MOST_TRIES || is_late ||
+           (now - self->progress.at >= self->effort.patience &&
+            self->tries - self->progress.tries >= LEAST_FRUITLESS_TRIES);
+}
+
+static void tell_leader(const search *self, const char *event) {
+    if (!self->ranking->within->worker->settings.verbose)
+        return;
+    char label[CANDIDATE_LABEL_SIZE];
+    candidate_label(&self->of->list.items[self->ranking->items[0].index], label);
+    notice("searching %s %s after %.2f s and %zu tries: %s, about %.2f us", self->of->plugin->kernel.name,
+           event, seconds_now() - self->began, self->tries, label, self->ranking->items[0].score);
+}
+
+static void note_progress(search *self) {
+    standing leader = self->ranking->items[0];
+    if (leader.score >= least_progress * standings_score(self->ranking, self->progress.index))
+        return;
+    self->progress.index = leader.index;
+    self->progress.tries = self->tries;
+    self->progress.at = seconds_now();
+    tell_leader(self, "gains");
 }
 
 /* False if it has been met before. */
@@ -66,7 +95,9 @@ static bool try_candidate(search *self, const rl_candidate *candidate, size_t *i
         return false;
     self->tries++;
     *index = contender_add(self->of, self->ranking->within, candidate);
-    return standings_challenge(self->ranking, *index);
+    bool runs = standings_challenge(self->ranking, *index);
+    note_progress(self);
+    return runs;
 }
 
 /* Moves to the first neighbour that is faster, if one turns up within `patience` tries. */
@@ -143,7 +174,8 @@ void search_neighbours(standings *ranking) {
         .ranking = ranking,
         .of = of,
         .effort = settings->effort,
-        .deadline = seconds_now() + settings->effort.seconds,
+        .began = seconds_now(),
+        .progress = {.index = ranking->items[0].index, .at = seconds_now()},
         .random = settings->check.seed,
         .seen = allocate_zeroed(SEEN_SLOTS, sizeof *self.seen),
         .exhausted = allocate_zeroed(of->list.count + MOST_TRIES, sizeof *self.exhausted),
@@ -154,6 +186,7 @@ void search_neighbours(standings *ranking) {
         climb_with_restarts(&self);
     else
         climb(&self, ranking->items[0].index, SIZE_MAX, false);
+    tell_leader(&self, "ends");
     free(self.exhausted);
     free(self.seen);
 }
