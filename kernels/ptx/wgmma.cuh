@@ -1,6 +1,7 @@
 // wgmma: a warpgroup multiplies A (64 x 16) by B (16 x N) in the background. Only on sm_90a.
-// N is a multiple of 16 up to 256. Warp w has rows 16 w to 16 w + 15, and for each 8 columns the registers
-// of mma.sync's D: four floats, or two pairs of fp16. A in registers is mma_m16n8k16's A.
+// N is a multiple of 16 up to 256, or of 8 above 64 with A in shared memory and fp32 sums. Warp w has rows 16
+// w to 16 w + 15, and for each 8 columns the registers of mma.sync's D: four floats, or two pairs of fp16. A
+// in registers is mma_m16n8k16's A.
 //
 //     wgmma_fence(); wgmma<...>(...); ...; wgmma_commit(); wgmma_wait<0>(); pin_registers(d);
 #pragma once
@@ -77,7 +78,7 @@ PTX_DEVICE void pin_registers(uint32_t (&registers)[Count]) {
 // D = A B, plus D if `add`. `a` and `b` are matrix descriptors; transposed means that k is not contiguous.
 template <int N, rl_type Operands, bool TransposedA, bool TransposedB>
 PTX_DEVICE void wgmma(float *d, uint64_t a, uint64_t b, bool add) {
-    static_assert(N % 16 == 0 && N >= 16 && N <= 256, "the width is a multiple of 16 up to 256");
+    static_assert(N % (N > 64 ? 8 : 16) == 0 && N >= 16 && N <= 256, "there is no form of this width");
     static_assert(Operands == RL_F16 || Operands == RL_BF16, "wgmma multiplies fp16 or bf16");
     if constexpr (Operands == RL_F16) {
         PTX_WGMMA_FLOAT_WIDTHS(PTX_SHARED_F16)

@@ -15,6 +15,6 @@ sm90_sources = kernels/sm90/b2b/b2b.cu kernels/sm90/b2b/cluster.cu kernels/sm90/
     kernels/sm90/low_precision/cost_model.cu kernels/sm90/low_precision/gemm.cu \
     kernels/sm90/low_precision/operands.cu kernels/sm90/low_precision/results.cu \
     kernels/sm90/low_precision/tiles_direct.cu kernels/sm90/low_precision/tiles_grouped.cu \
-    kernels/sm90/low_precision/tiles_promoted.cu \
+    kernels/sm90/low_precision/tiles_promoted.cu kernels/sm90/low_precision/tiles_unscaled.cu \
     kernels/sm90/plan/cost_model.cu kernels/sm90/plan/plan.cu kernels/sm90/plan/search.cu \
     kernels/sm90/family.cu kernels/sm90/plugin.cu kernels/sm90/int4_weights/gemm.cu

@@ -12,7 +12,7 @@ expect_clean() {
 }
 
 @test "sm90's low precision is right over several waves" {
-    expect_right --all-configs 'gemm type=e4m3 scale=block m=1500 n=3000 k=656'
+    expect_right --all-configs 'gemm type=e4m3 scale=block,row m=1500 n=3000 k=656'
     expect_right 'gemm type=e4m3 acc=f32,fast scale=row m=1300 n=4200 k=656 beta=1 bias=vector' \
         'gemm type=i8 out=i32 m=1300 n=4200 k=656' 'gemm type=f32 mul=tf32 m=1300 n=4200 k=164 layout=nt,nn'
 }

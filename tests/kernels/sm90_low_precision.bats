@@ -24,6 +24,10 @@ expect_every_tile_right() {
     expect_every_tile_right 'gemm type=e4m3 scale=block m=5 n=264 k=272 batch=3'
 }
 
+@test "every promoting tile without block scales is right, over two tiles a block" {
+    expect_every_tile_right 'gemm type=e4m3 scale=row m=5 n=264 k=272 batch=3'
+}
+
 @test "every direct tile is right with row scales and a bias" {
     expect_every_tile_right 'gemm type=i8 scale=row m=5 n=136 k=144 beta=1 bias=vector act=relu'
 }

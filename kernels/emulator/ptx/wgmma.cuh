@@ -13,7 +13,7 @@ namespace detail {
 template <int N, rl_type Operands, class Register>
 constexpr emulator::WgmmaForm wgmma_form(bool transposed_a, bool transposed_b) {
     constexpr rl_type sums = std::is_same_v<Register, float> ? RL_F32 : RL_F16;
-    static_assert(N % 16 == 0 && N >= 16 && N <= 256, "the width is a multiple of 16 up to 256");
+    static_assert(N % (N > 64 ? 8 : 16) == 0 && N >= 16 && N <= 256, "there is no form of this width");
     static_assert(Operands == RL_F16 || (Operands == RL_BF16 && sums == RL_F32), "wgmma has no such form");
     return {N, Operands, sums, transposed_a, transposed_b};
 }

@@ -15,6 +15,12 @@ struct BlockScales {
     Scales a, b;
 };
 
+template <class Tile>
+PTX_DEVICE bool reads_scales(const BlockScales &scales) {
+    return Tile::block_scaling == BlockScaling::maybe ? scales.exist
+                                                      : Tile::block_scaling == BlockScaling::always;
+}
+
 // Of a stage's full barrier.
 constexpr int scale_arrivals = 32;
 

@@ -161,6 +161,37 @@ class Epilogue {
         });
     }
 
+    // The same in two halves, for a tile that has a buffer for each chunk.
+    PTX_DEVICE void stage(const Sums<Tile, float> &sums, int first, int end) const {
+        Part chunks[Part::total];
+        const auto for_each = [&](auto visit) {
+            PTX_UNROLL
+            for (int index = first; index < end; index++)
+                visit(chunks[index], index);
+        };
+        for_each([&](Part &chunk, int index) {
+            chunk.place(seat.row, index);
+            chunk.copy(sums, index);
+        });
+        if (results.by_rows || results.adds_vector)
+            for_each([&](Part &chunk, int) { scale_and_add_vector(chunk); });
+        if (first == 0)
+            wait_for_buffers<0>();
+        for_each([&](Part &chunk, int index) { write_halves(seat.staging + index * chunk_bytes, chunk); });
+    }
+
+    PTX_DEVICE void send_staged(const Place &place, int index) const {
+        if (index == 0) {
+            ptx::fence_async_proxy();
+            ptx::sync_warp();
+        }
+        if (ptx::elect_one()) {
+            store_box(seat.staging + index * chunk_bytes, place, seat.row, place.n + Part::column_of(index));
+            ptx::commit_stores();
+        }
+        ptx::sync_warp();
+    }
+
     // Only for 16-bit results.
     PTX_DEVICE void finish_gated(const Place &place, const Sums<Tile, float> &sums) {
         PTX_UNROLL

@@ -25,6 +25,14 @@ bool suits_lean_kernels(const rl_problem &problem) {
            has_lean_results(problem);
 }
 
+// Large lean tiles have one kernel with block scales and one without.
+TileKernels promoted_tiles_for(const rl_gemm &gemm) {
+    TileKernels tiles = gemm.scale == RL_SCALE_BLOCK && gemm.k > 0 ? block_scaled_tiles() : unscaled_tiles();
+    for (const TileKernel &tile : promoted_tiles())
+        tiles.push_back(tile);
+    return tiles;
+}
+
 // Where a lean and a general kernel have the same tile, the latter keeps only the splits that the former
 // lacks.
 TileKernels tiles_for(const rl_problem &problem, const Operands &operands) {
@@ -33,7 +41,7 @@ TileKernels tiles_for(const rl_problem &problem, const Operands &operands) {
     if (is_gated(problem))
         return gated_tiles();
     TileKernels tiles = runs_as_groups(problem) ? grouped_tiles()
-                        : promotes(problem)     ? promoted_tiles()
+                        : promotes(problem)     ? promoted_tiles_for(problem.gemm)
                                                 : direct_tiles();
     for (TileKernel &lean : tiles) {
         if (!lean.shape.is_lean)

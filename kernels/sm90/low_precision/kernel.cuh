@@ -36,6 +36,10 @@ class Consumer {
     using Totals = Sums<Tile, std::conditional_t<Tile::promotes || Tile::swapped, float, SumBits>>;
 
     static constexpr int lead_steps = 2;
+    // Whether a tile's results are all staged, and then sent one chunk a step. All at once, they would hold
+    // up TMA's loads.
+    static constexpr bool trickles =
+        Tile::defers && Tile::n > 128 && !Tile::is_grouped && Tile::buffers == Part::total;
     // Whether a tile's scales and vector C can wait in registers throughout its mainloop.
     static constexpr bool loads_early = !Tile::promotes || Tile::consumers == 1 || Tile::n <= 64;
 
@@ -98,7 +102,7 @@ class Consumer {
     }
 
     PTX_DEVICE void run_promoted() {
-        Promotion<Tile> promotion(p.form, p.scales.exist, shared, seat, ring);
+        Promotion<Tile> promotion(p.form, reads_scales<Tile>(p.scales), shared, seat, ring);
         Totals sums = {};
         bool is_holding = false; // the results of the tile at `place`
         for (;;) {
@@ -116,14 +120,16 @@ class Consumer {
                     });
             }
             if (!has_work)
-                return;
+                return send_all_staged();
             if (!Tile::defers) {
                 begin_item();
                 clear(sums.registers);
             }
             if (loads_early)
                 load_factors();
-            promotion.add_steps(sums.registers, work.k_end - work.k_begin - Tile::defers);
+            promotion.add_steps(sums.registers, work.k_end - work.k_begin - Tile::defers,
+                                [&] { send_one_staged(); });
+            send_all_staged();
             if constexpr (!adds_in_cluster<Tile> && !gathers<Tile>)
                 fix_banks(sums);
             is_holding = Tile::defers && is_whole();
@@ -134,6 +140,17 @@ class Consumer {
             store(sums);
             ptx::sync_warp();
         }
+    }
+
+    PTX_DEVICE void send_one_staged() {
+        if (trickles && sent < Part::total)
+            epilogue.send_staged(staged_place, sent++);
+    }
+
+    PTX_DEVICE void send_all_staged() {
+        PTX_NO_UNROLL
+        while (trickles && sent < Part::total)
+            send_one_staged();
     }
 
     // Stores that never happen do for a tile without splits what Exchanged does for the others.
@@ -179,7 +196,13 @@ class Consumer {
     PTX_DEVICE void store_part(const Totals &sums, int part) {
         if (place.m + seat.row >= place.end_row)
             return;
-        epilogue.finish_together(place, sums, first_chunk(part), first_chunk(part + 1));
+        if constexpr (trickles) {
+            epilogue.stage(sums, first_chunk(part), first_chunk(part + 1));
+            staged_place = place;
+            sent = 0;
+        } else {
+            epilogue.finish_together(place, sums, first_chunk(part), first_chunk(part + 1));
+        }
     }
 
     // For WarpPartials.
@@ -242,7 +265,8 @@ class Consumer {
     QueueOf<Tile> queue;
     std::conditional_t<Tile::swapped, TurnedEpilogue<Tile>, Epilogue<Tile>> epilogue;
     Work work = {};
-    Place place = {};
+    Place place = {}, staged_place = {};
+    int sent = Part::total; // of the staged chunks
 };
 
 // For run_block.
@@ -263,7 +287,7 @@ struct Block {
     PTX_DEVICE Ring ring() const { return {p.ring, shared, Tile::stages_offset}; }
     PTX_DEVICE int sharers() const { return p.ring.sharers; }
     PTX_DEVICE static bool feeds_reduction() { return false; }
-    PTX_DEVICE bool has_scales() const { return Tile::promotes && p.scales.exist; }
+    PTX_DEVICE bool has_scales() const { return reads_scales<Tile>(p.scales); }
 
     PTX_DEVICE void set_up() const {
         if (!ptx::elect_one())

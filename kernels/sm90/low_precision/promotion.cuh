@@ -56,12 +56,14 @@ class Promotion {
         ring.advance();
     }
 
-    PTX_DEVICE void add_steps(Totals &totals, int steps) {
+    // Unless the tile doubles, chore() runs in the shadow of each step's wgmmas.
+    template <class Chore>
+    PTX_DEVICE void add_steps(Totals &totals, int steps, Chore chore) {
         ptx::mainloop_begins();
         if constexpr (Tile::doubles)
             add_doubled(totals, steps);
         else
-            add_singly(totals, steps);
+            add_singly(totals, steps, chore);
         ptx::mainloop_ends();
     }
 
@@ -124,7 +126,10 @@ class Promotion {
                 const float factor = step.row_scales[i / 2 % 2] * step.run_scales[2 * i / Tile::run_columns];
                 const auto sum = static_cast<float>(ptx::bit_cast<decltype(sum_type)>(step.sums[i]));
                 float &total = totals[0][part * width / 2 + i];
-                total = Adds ? ptx::fma(factor, sum, total) : factor * sum;
+                if constexpr (Tile::block_scaling == BlockScaling::never)
+                    total = (Adds ? total : 0) + sum; // a plain copy would make ptxas spill
+                else
+                    total = Adds ? ptx::fma(factor, sum, total) : factor * sum;
             }
         };
         if ((Tile::forms >> int8_form & 1) != 0 && form == int8_form)
@@ -133,7 +138,8 @@ class Promotion {
             add_as(float{});
     }
 
-    PTX_DEVICE void add_singly(Totals &totals, int steps) {
+    template <class Chore>
+    PTX_DEVICE void add_singly(Totals &totals, int steps, Chore chore) {
         uint32_t descriptor = stage_descriptor();
         bool is_full = false;
         PTX_NO_UNROLL
@@ -144,9 +150,10 @@ class Promotion {
             step.stage = ring.stage();
             PTX_UNROLL
             for (int part = 0; part < Tile::parts; part++) {
-
                 read_scales(step, part, has_scales, part == 0);
                 issue(step, descriptor, part);
+                if (part == 0)
+                    chore();
                 if (part == Tile::parts - 1) {
                     ring.advance();
                     descriptor = stage_descriptor();
@@ -180,7 +187,7 @@ class Promotion {
 
     PTX_DEVICE void add_doubled(Totals &totals, int steps) {
         if (steps % 2 == 0) {
-            add_singly(totals, ptx::min(steps, 1));
+            add_singly(totals, ptx::min(steps, 1), [] {});
             if (--steps < 0)
                 return;
         }

@@ -14,11 +14,15 @@ constexpr int step_words = row_bytes / 4;
 // In the block of barriers, which also holds the ring's and, between these two, the Mailbox.
 constexpr int scale_barriers_offset = 544, scales_offset = 832;
 
+// Whether a kernel's cases have block scales. The mainloop of a large tile has no time to ask.
+enum class BlockScaling { never, maybe, always };
+
 // The sums stay in the tensor cores' accumulators from the first step to the last.
 template <class Plain>
 struct Direct : Plain {
     static constexpr bool promotes = false, defers = false, is_general = false, is_grouped = false,
                           is_gated = false;
+    static constexpr BlockScaling block_scaling = BlockScaling::never;
     static constexpr unsigned forms = e4m3_form | wide_sum_forms;
     static constexpr int buffers = 2; // of a warp's staging
     static constexpr int staging_offset = barrier_bytes, staging_bytes = buffers * chunk_bytes;
@@ -35,6 +39,7 @@ struct Turned : Swapped<Direct<Tile<Consumers, 1, N>>> {
 template <int Consumers, int N, int Buffers = 2>
 struct Promoted : Tile<Consumers, 1, N> {
     static constexpr bool promotes = true, is_general = false, is_grouped = false, is_gated = false;
+    static constexpr BlockScaling block_scaling = BlockScaling::maybe;
     static constexpr unsigned forms = e4m3_form;
     // A step's sums need registers too, so the widest tiles are multiplied in two parts.
     static constexpr int parts = N > 192 ? 2 : 1, part_columns = N / parts;
@@ -54,6 +59,19 @@ struct Promoted : Tile<Consumers, 1, N> {
         (227 * 1024 - barrier_bytes - 4 * Consumers * staging_bytes) / ((64 * Consumers + N) * row_bytes);
     static constexpr int staging_offset = round_up(scales_offset + most_stages * scale_bytes, 1024);
     static constexpr int stages_offset = staging_offset + 4 * Consumers * staging_bytes;
+};
+
+template <int Consumers, int N, int Buffers = 2>
+struct BlockScaled : Promoted<Consumers, N, Buffers> {
+    static constexpr BlockScaling block_scaling = BlockScaling::always;
+};
+
+// Without block scales a step's sums are only added, and any width costs the same.
+template <int Consumers, int N, int Buffers = 2>
+struct Unscaled : Promoted<Consumers, N, Buffers> {
+    static constexpr BlockScaling block_scaling = BlockScaling::never;
+    static constexpr int staging_offset = barrier_bytes;
+    static constexpr int stages_offset = staging_offset + 4 * Consumers * Buffers * chunk_bytes;
 };
 
 // A launch prefetches only 64 KB of code, so most kernels are lean: they leave out e5m2, int8 with block

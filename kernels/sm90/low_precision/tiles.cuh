@@ -17,6 +17,8 @@ using TileKernels = std::vector<TileKernel>;
 
 TileKernels direct_tiles();
 TileKernels promoted_tiles();
+TileKernels block_scaled_tiles();
+TileKernels unscaled_tiles();
 TileKernels turned_tiles();
 
 // These promote.

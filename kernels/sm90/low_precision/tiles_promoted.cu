@@ -5,10 +5,17 @@ namespace rl::sm90::low_precision {
 TileKernels promoted_tiles() {
     return kernels_of<
 #ifndef RL_ONE_CONFIG
-        Promoted<2, 256>, Promoted<2, 192, 3>, Promoted<3, 128>, Promoted<2, 128>, Promoted<2, 64>,
-        Promoted<1, 128>, Promoted<1, 64>, Promoted<1, 32>, General<Promoted<2, 256>>,
+        Promoted<2, 64>, Promoted<1, 128>, Promoted<1, 64>, Promoted<1, 32>, General<Promoted<2, 256>>,
 #endif
         General<Promoted<1, 64>>>();
+}
+
+TileKernels block_scaled_tiles() {
+    return kernels_of<
+#ifndef RL_ONE_CONFIG
+        BlockScaled<2, 256, 4>, BlockScaled<2, 192, 3>, BlockScaled<3, 128>, BlockScaled<2, 128>
+#endif
+        >();
 }
 
 } // namespace rl::sm90::low_precision
