@@ -9,7 +9,8 @@ sm90_sources = kernels/sm90/b2b/b2b.cu kernels/sm90/b2b/cluster.cu kernels/sm90/
     kernels/sm90/conv/tiles_small.cu kernels/sm90/conv/window.cu kernels/sm90/gemm/gemm.cu \
     kernels/sm90/gemm/tiles_f16_accumulator.cu kernels/sm90/gemm/tiles_general.cu \
     kernels/sm90/gemm/tiles_lean_bf16.cu kernels/sm90/gemm/tiles_lean_f16.cu kernels/sm90/gemm/tiny.cu \
-    kernels/sm90/gemm/gated.cu kernels/sm90/grouped/grouped.cu kernels/sm90/grouped/ragged_k.cu \
+    kernels/sm90/gemm/tiles_float_results.cu kernels/sm90/gemm/gated.cu \
+    kernels/sm90/grouped/grouped.cu kernels/sm90/grouped/ragged_k.cu \
     kernels/sm90/grouped/ragged_m.cu kernels/sm90/grouped/tiles_general.cu \
     kernels/sm90/grouped/tiles_lean_bf16.cu kernels/sm90/grouped/tiles_lean_f16.cu \
     kernels/sm90/low_precision/cost_model.cu kernels/sm90/low_precision/gemm.cu \

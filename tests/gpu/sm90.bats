@@ -36,6 +36,7 @@ expect_clean_in_every_design() {
 
 @test "sm90 is right with every kind of epilogue" {
     expect_right --all-configs 'gemm m=1304 n=2600 k=200 alpha=0.5 beta=-2 out=f16,f32' \
+        'gemm m=1301 n=2599 k=200 out=f32 beta=1 bias=vector act=relu' \
         'gemm m=1304 n=2600 k=200 beta=1 bias=vector act=gelu' 'gemm m=304 n=200 k=200 batch=70 batching=pointers'
 }
 

@@ -21,6 +21,12 @@ load emulated
     [ "$(rows 'count(*)' "config LIKE '%swapped%' AND status = 'ok'")" -gt 0 ]
 }
 
+@test "sm90's swapped tiles store fp32 results at any alignment" {
+    expect_right --kernel sm90 --config '*_swapped*' --all-configs \
+        'gemm m=171 n=137 k=72 out=f32 batch=2 ldd=139 alpha=2 beta=1 bias=vector act=relu'
+    expect_equal "$(rows 'DISTINCT status' 1)" ok
+}
+
 @test "sm90's tiny kernel takes any layout, alignment and epilogue without a copy" {
     expect_right --kernel sm90 --config tiny \
         'gemm m=3 n=13 k=0,1,37 layout=nt,nn,tn,tt offset=1 batch=2 batching=pointers beta=1' \

@@ -131,7 +131,7 @@ class ChunkStore {
     }
 
     PTX_DEVICE bool repeats_rows(uint32_t index) const {
-        return Tile::swapped && 16 * quarter() < overlap_of(index);
+        return Tile::swapped && 16 * (quarter() + 1) <= overlap_of(index);
     }
 
     PTX_DEVICE void send_by_halves(uint32_t buffer, Corner corner, uint32_t first, uint32_t count) const {

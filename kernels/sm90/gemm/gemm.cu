@@ -25,7 +25,11 @@ LeanTiles all_lean_tiles(const rl_problem &problem) {
 
 std::vector<GemmTile> lean_tiles(const rl_problem &problem) {
     const rl_epilogue &epilogue = problem.gemm.epilogue;
-    if (problem.out != problem.type || (epilogue.beta != 0 && epilogue.bias != RL_BIAS_VECTOR))
+    if (adds(epilogue, RL_BIAS_MATRIX))
+        return {};
+    if (problem.out == RL_F32 && is_floor(epilogue.act))
+        return float_result_tiles();
+    if (problem.out != problem.type)
         return {};
     LeanTiles tiles = all_lean_tiles(problem);
     if (!is_floor(epilogue.act))
@@ -34,8 +38,8 @@ std::vector<GemmTile> lean_tiles(const rl_problem &problem) {
     return tiles.plain;
 }
 
-bool needs_aligned_rows(const TileShape &tile) {
-    return tile.is_lean && (tile.overlaps || tile.swapped);
+bool needs_aligned_rows(const rl_problem &problem, const TileShape &tile) {
+    return problem.out != RL_F32 && tile.is_lean && (tile.overlaps || tile.swapped);
 }
 
 std::vector<GemmTile> gemm_tiles(const rl_problem &problem) {
@@ -44,7 +48,7 @@ std::vector<GemmTile> gemm_tiles(const rl_problem &problem) {
     std::vector<GemmTile> tiles = general_tiles();
     for (GemmTile lean : lean_tiles(problem)) {
         lean.shape.is_lean = true;
-        if (needs_aligned_rows(lean.shape) &&
+        if (needs_aligned_rows(problem, lean.shape) &&
             (problem.gemm.n | problem.gemm.ldd | problem.gemm.offset) % 8 != 0)
             continue;
         lean.shape.reductions =
@@ -138,7 +142,7 @@ int plan_gemm(rl_call *call) {
         parameters.head_starts[0] = plan.head_start(Side::a, a.items, a.row_bytes);
         parameters.head_starts[1] = plan.head_start(Side::b, b.items, b.row_bytes);
     }
-    if (needs_aligned_rows(choice.tile) && parameters.output.path == StorePath::halves)
+    if (needs_aligned_rows(problem, choice.tile) && parameters.output.path == StorePath::halves)
         return rl_fail(call,
                        "the result's batch items are off 16-byte alignment, which the case does not explain");
     const GemmTile tile = gemm_tiles(problem)[static_cast<size_t>(choice.tile_index)];

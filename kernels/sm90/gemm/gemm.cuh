@@ -13,6 +13,7 @@ struct LeanTiles {
 // Each is compiled in a file of its own.
 LeanTiles lean_f16_tiles();
 LeanTiles lean_bf16_tiles();
+std::vector<GemmTile> float_result_tiles();
 std::vector<GemmTile> general_tiles();
 std::vector<GemmTile> f16_accumulator_tiles();
 

@@ -16,16 +16,21 @@ struct GemmTile {
     ptx::Kernel<GemmParameters> kernel;
 };
 
+template <class Tile, unsigned Forms, class Epilogue>
+PTX_DEVICE void run_gemm(const GemmParameters &p) {
+    if (ptx::thread_index() < head_start_threads) {
+        p.head_starts[0].prefetch();
+        p.head_starts[1].prefetch();
+    }
+    run_block<GemmBlock<Tile, Forms, Epilogue>>(p);
+}
+
 // A launch prefetches only the first 64 KB of its code, and jumps are cheap only within about 32 KB. So the
 // usual cases have lean kernels, for one type each, and only a few tiles have one that can do everything.
 template <class Tile, unsigned Forms, int Type, bool Curved = false>
 PTX_KERNEL(Tile::threads, 1)
 void sm90_gemm(PTX_PARAMETERS(GemmParameters) p) {
-    if (ptx::thread_index() < head_start_threads) {
-        p.head_starts[0].prefetch();
-        p.head_starts[1].prefetch();
-    }
-    run_block<GemmBlock<Tile, Forms, RowMajorEpilogue<Tile, Type, Curved>>>(p);
+    run_gemm<Tile, Forms, RowMajorEpilogue<Tile, Type, Curved>>(p);
 }
 
 template <unsigned Forms, class... Tiles>
@@ -61,9 +66,11 @@ std::vector<GemmTile> swapped_kernels() {
                            Swapped<Tile<1, 1, 96>>, Swapped<Tile<1, 1, 80>>, Swapped<Tile<1, 1, 112>>,
                            Swapped<Tile<2, 1, 176>>, Swapped<Tile<2, 1, 144>>,
                            Swapped<Paced<Tile<3, 1, 176>, 1>>, Swapped<Paced<Tile<2, 2, 176, true>>>,
-                           Swapped<Paced<Tile<2, 2, 160, true>>>,
+                           Swapped<Paced<Tile<2, 2, 160, true>>>, Swapped<Paced<Tile<2, 2, 144, true>>>,
+                           Swapped<Tile<2, 1, 240>>, Swapped<Tile<2, 1, 200>>, Swapped<Tile<2, 1, 152>>,
+                           Swapped<Tile<2, 1, 136>>, Swapped<Tile<2, 1, 96>>, Swapped<Paced<Tile<2, 2, 160>>>,
 #endif
-                           Swapped<Tile<2, 1, 96>>>();
+                           Swapped<Tile<2, 1, 88>>>();
 }
 
 // For GELU and SiLU.
@@ -73,8 +80,9 @@ std::vector<GemmTile> curved_kernels() {
 #ifndef RL_ONE_CONFIG
                            Tile<2, 1, 192>, Tile<2, 1, 128>, Tile<2, 1, 64>, Tile<2, 2, 128, true>,
                            Tile<2, 1, 256>, Tile<1, 1, 96>, Tile<1, 1, 32>, Paced<Tile<3, 1, 192>, 1>,
-                           Swapped<Tile<2, 1, 208>>, Swapped<Tile<2, 1, 160>>, Swapped<Tile<2, 1, 144>>,
-                           Swapped<Tile<2, 1, 112>>, Swapped<Tile<2, 1, 96>>, Swapped<Tile<2, 1, 80>>,
+                           Swapped<Tile<2, 1, 208>>, Swapped<Tile<2, 1, 200>>, Swapped<Tile<2, 1, 160>>,
+                           Swapped<Tile<2, 1, 144>>, Swapped<Tile<2, 1, 112>>, Swapped<Tile<2, 1, 96>>,
+                           Swapped<Tile<2, 1, 80>>,
 #endif
                            Swapped<Paced<Tile<2, 2, 160, true>>>, Tile<1, 1, 64>>();
 }

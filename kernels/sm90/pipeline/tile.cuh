@@ -38,7 +38,7 @@ struct Tile {
 };
 
 // A tile of the transposed product, B'A', which is turned back as it is stored. So it is the result's rows
-// that come in multiples of 16, and its columns in multiples of 64.
+// that come in multiples of 8, and its columns in multiples of 64.
 template <class Plain>
 struct Swapped : Plain {
     static constexpr bool swapped = true;
