@@ -4,9 +4,11 @@ import ridgeline
 import torch
 
 
+# cuBLASLt reads B's block scales as if k were padded to a multiple of 512, and torch does not check for that.
 @ridgeline.kernel(
     name="torch._scaled_mm",
-    accepts="gemm type=e4m3,e5m2 b_type scale=tensor,row,block acc=f32,fast out=bf16,f16,f32 n%16 k%16;"
+    accepts="gemm type=e4m3,e5m2 b_type scale=tensor,row acc=f32,fast out=bf16,f16,f32 n%16 k%16;"
+    "gemm type=e4m3,e5m2 b_type scale=block out=bf16,f16,f32 n%16 k%512;"
     "gemm type=i8 out=i32 m>=17 n%8 k%8",
     baseline=True,
 )
