@@ -374,6 +374,8 @@ void launcher_run(launcher *self) {
     launcher_poison_result(self);
     launcher_restore_addend(self);
     launcher_poison_scratch(self);
+    if (self->starts_idle)
+        launcher_wait(self);
     launcher_queue(self);
     launcher_end(self);
     self->call.seed++;

@@ -29,6 +29,7 @@ typedef struct {
     bool refreshed;   /* since the last launch */
     int scratch_byte; /* POISON_BYTE, until the last check proves that the kernel does not rely on that */
     int result_byte;  /* POISON_BYTE, but in experiments */
+    bool starts_idle; /* in experiments: launcher_run lets the poisoning end before it launches */
 } launcher;
 
 /* Prepares the candidate, without launching it. NULL, with the reason, if it declines or memory is short.

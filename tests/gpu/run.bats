@@ -37,7 +37,7 @@ quick_run() { ridgeline run --no-report --time-cap 0.02 "$@"; }
     STRAY=1 run quick_run 'gemm m=64 n=64 k=64 type=f32' --kernel uncapturable --no-baselines \
         --plugin "$BUILD/lib/tests/uncapturable.so"
     expect_status 1
-    expect_equal "$(ask 'SELECT DISTINCT status FROM latest')" wrong
+    expect_equal "$(ask "SELECT DISTINCT status, diagnosis LIKE '%another stream%' FROM latest")" wrong:1
 }
 
 @test "sustained mode runs" {

@@ -125,7 +125,7 @@ static void weigh(const evidence *from, const tally *judged, cause *found) {
         from->not_finite.count > 0)
         blame_result_addresses(from, &by_values);
     if (blame_variation(from, found)) {
-        if (by_values.kind == CAUSE_PLAIN)
+        if (found->kind == CAUSE_VARYING && by_values.kind == CAUSE_PLAIN)
             TEXT_APPEND(found->text, "; in this launch, %s", by_values.text);
     } else if (!blame_stale_offsets(from, found) && !blame_stray_integers(from, found) &&
                (by_values.kind > CAUSE_PARTIAL ||

@@ -26,10 +26,13 @@ static bool differ(const specimen *one, float value, float other) {
 
 typedef struct {
     bool varies, grows_steadily;
+    bool never_recurs; /* some output is not once what it was in the trial */
 } variation;
 
-static variation watch_outputs(const evidence *from, const specimen_list *watched) {
+static variation watch_outputs(const evidence *from) {
     const trial *done = from->done;
+    const specimen_list *watched =
+        from->wrong.count >= from->not_finite.count ? &from->wrong : &from->not_finite;
     placed_product of = place_product(last_product(&done->against->inputs), done->subject->work);
     float values[MOST_SPECIMENS][RELAUNCHES];
     inputs_load(&done->space->engine, &done->against->inputs, done->subject->work);
@@ -38,15 +41,18 @@ static variation watch_outputs(const evidence *from, const specimen_list *watche
         for (int i = 0; i < watched->count; i++)
             values[i][launch] = output_now(&done->space->engine, &of, watched->items[i].at);
     }
-    variation seen = {false, from->epilogue.act == RL_ACT_NONE};
+    variation seen = {.grows_steadily = from->epilogue.act == RL_ACT_NONE};
     for (int i = 0; i < watched->count; i++) {
         const specimen *one = &watched->items[i];
+        int differing = 0;
         for (int launch = 0; launch < RELAUNCHES; launch++) {
-            seen.varies |= differ(one, values[i][launch], one->got);
+            differing += differ(one, values[i][launch], one->got);
             double step = launch ? values[i][launch] - values[i][launch - 1] : NAN;
             seen.grows_steadily &= !launch || fabs(step - from->epilogue.alpha * one->whole.sum) <=
                                                   4 * (one->tolerance + ulp_of(from->out, values[i][launch]));
         }
+        seen.varies |= differing > 0;
+        seen.never_recurs |= differing == RELAUNCHES;
     }
     return seen;
 }
@@ -69,11 +75,24 @@ static bool follows_earlier_inputs(const trial *done) {
     return follows;
 }
 
-bool blame_variation(const evidence *from, cause *found) {
-    variation seen =
-        watch_outputs(from, from->wrong.count >= from->not_finite.count ? &from->wrong : &from->not_finite);
-    if (!seen.varies)
+/* What another stream writes too early is lost under the poison, and would look as if it was never written.
+ */
+static bool overtakes_stream(const evidence *from) {
+    launcher *subject = from->done->subject;
+    if (!subject->work->device->card || launcher_replays_graph(subject))
         return false;
+    subject->starts_idle = true;
+    variation when_idle = watch_outputs(from);
+    subject->starts_idle = false;
+    return when_idle.never_recurs && !watch_outputs(from).varies;
+}
+
+bool blame_variation(const evidence *from, cause *found) {
+    variation seen = watch_outputs(from);
+    if (!seen.varies)
+        return overtakes_stream(from) &&
+               blame(found, CAUSE_PLAIN,
+                     "it works on another stream, which does not wait for the one that it was given");
     if (seen.grows_steadily)
         return blame(found, CAUSE_VARYING,
                      "an accumulator is not reset: each launch adds its sum to that of the last");

@@ -4,7 +4,7 @@
 
 #include "check/diagnose/evidence.h"
 
-/* The result changes from launch to launch. */
+/* The result changes from launch to launch, or with whether the stream is still busy. */
 bool blame_variation(const evidence *from, cause *found);
 
 /* The result comes from an old copy of an input, or is an old result. */
