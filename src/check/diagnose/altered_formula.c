@@ -110,6 +110,17 @@ static bool gives(const formula_test *self, const single_output *output, float g
            fmaxf(1, self->from->done->threshold);
 }
 
+/* Whether the mistake gives an ordinary number where the kernel gave NaN or infinity. ReLU makes 0 of NaN. */
+static bool lacks_nan(const formula_test *self, alteration *alter, const void *mistake) {
+    FOR_EACH_SPECIMEN(one, &self->from->not_finite) {
+        single_output output;
+        if (compute(self, alter, mistake, one->at, &output) && output.expected.value != 0 &&
+            fabs(output.expected.value) + output.expected.bound < largest_of(self->from->out))
+            return true;
+    }
+    return false;
+}
+
 bool misreading_fits(const formula_test *self, alteration *alter, const void *mistake, double tried) {
     double bits = 0;
     if (!bits_convince(self->from->bits, tried))
@@ -122,7 +133,7 @@ bool misreading_fits(const formula_test *self, alteration *alter, const void *mi
             return false;
         bits += specimen_bits(one);
     }
-    return bits_convince(bits, tried);
+    return bits_convince(bits, tried) && !lacks_nan(self, alter, mistake);
 }
 
 bool misreading_fits_neighbours(const formula_test *self, alteration *alter, const void *mistake) {

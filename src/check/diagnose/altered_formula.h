@@ -23,7 +23,7 @@ void move_to_item(const formula_test *self, const product *of, tensor_access *ac
 void move_scales_to_item(const formula_test *self, const product *of, tensor_access *access, int64_t from,
                          int64_t to);
 
-/* For a mistake in the inputs, one of `tried`: it must give the wrong values. */
+/* For a mistake in the inputs, one of `tried`: it must give the wrong values, NaN too. */
 bool misreading_fits(const formula_test *self, alteration *alter, const void *mistake, double tried);
 
 /* Whether it also gives the values nearby, right or wrong. */
