@@ -8,14 +8,22 @@
 enum { MOST_STRIDES = 64, MISTAKES_TRIED = 256 };
 enum { A = 1, B = 2, C = 4, D = 8 };
 
-typedef enum { OTHER_STRIDE, SWAPPED_AXES, OTHER_ITEM_STRIDE, OTHER_ITEM, SHIFTED } address_mistake_kind;
+typedef enum {
+    OTHER_STRIDE,
+    SWAPPED_AXES,
+    OTHER_ITEM_STRIDE,
+    OTHER_ITEM,
+    SHIFTED,
+    OTHER_LAYOUT
+} address_mistake_kind;
 
 typedef struct {
     address_mistake_kind kind;
     int product;
     unsigned tensors;
     int axis, loop;
-    int64_t value; /* the stride; the shift; for OTHER_ITEM the distance, or 0 for the first item */
+    int64_t
+        value; /* the stride; the shift; for OTHER_ITEM the distance, or 0 for the first item; 1 for NHWC */
 } address_mistake;
 
 typedef struct {
@@ -28,6 +36,26 @@ typedef struct {
 
 static const tensor_access *access_of(const product *of, unsigned tensor) {
     return tensor == A ? &of->a : tensor == B ? &of->b : tensor == C ? &of->c : &of->d;
+}
+
+/* What a stride of a convolution's tensor would be with the channels last, or second. */
+static int64_t stride_in_layout(const rl_named_tensor *tensor, int64_t stride, bool channels_last) {
+    int64_t dense = 1;
+    for (int i = tensor->rank - 1; i >= 0; i--) {
+        int axis = !channels_last || i == 0 ? i : i == tensor->rank - 1 ? 1 : i + 1;
+        if (tensor->sizes[axis] > 1 && tensor->strides[axis] == stride)
+            return dense;
+        dense *= tensor->sizes[axis];
+    }
+    return stride;
+}
+
+static void move_channels(const rl_named_tensor *tensor, tensor_access *access, bool channels_last) {
+    int64_t *strides[3 + AXES * LOOPS] = {&access->z.stride, &access->y.stride, &access->x.stride};
+    for (int i = 0; i < AXES * LOOPS; i++)
+        strides[3 + i] = &access->steps[i / LOOPS][i % LOOPS].offset;
+    for (size_t i = 0; i < COUNT_OF(strides); i++)
+        *strides[i] = stride_in_layout(tensor, *strides[i], channels_last);
 }
 
 static void alter_access(const formula_test *test, const address_mistake *how, position at, const product *of,
@@ -51,6 +79,9 @@ static void alter_access(const formula_test *test, const address_mistake *how, p
         break;
     case SHIFTED:
         access->origin.offset += how->value;
+        break;
+    case OTHER_LAYOUT:
+        move_channels(&map->tensor->described, access, how->value);
         break;
     }
 }
@@ -179,8 +210,17 @@ static bool try_shifts(const address_search *self, int index, unsigned tensor) {
     return false;
 }
 
+static bool try_other_layout(const address_search *self, int index, unsigned tensor) {
+    const tensor_shape *shape = shape_of(self, index, tensor);
+    bool channels_last = shape->order[1] == 1;
+    return shape->rank >= 4 && self->right->products[index].items == 1 &&
+           fits(self, (address_mistake){OTHER_LAYOUT, index, tensor, .value = channels_last}) &&
+           blame(self->found, CAUSE_PLAIN, "%s is %s as if its layout were %s", shape->name,
+                 tensor == D ? "written" : "read", channels_last ? "NHWC" : "NCHW");
+}
+
 static bool try_tensor(const address_search *self, int index, unsigned tensor) {
-    return (tensor >= C && try_swapped_axes(self, index, tensor)) ||
+    return (tensor >= C && try_swapped_axes(self, index, tensor)) || try_other_layout(self, index, tensor) ||
            try_items(self, index, tensor, shape_of(self, index, tensor)->name) ||
            try_strides(self, index, tensor) || try_shifts(self, index, tensor);
 }

@@ -119,12 +119,29 @@ static bool fits_other_row_length(const tensor_shape *shape, coordinates right, 
     return false;
 }
 
+/* Judged by a few, from end to end. One false term does not show whether the others are right. */
+static bool lacks_own_terms(const term_list *self) {
+    enum { SAMPLES = 4 };
+    int64_t looked_for = 0;
+    for (int64_t k = 0; k < self->length; k++) {
+        int64_t a = self->addresses[SIDE_A][k], b = self->addresses[SIDE_B][k];
+        if (a == NO_ADDRESS || b == NO_ADDRESS || k * (SAMPLES - 1) < looked_for * (self->length - 1))
+            continue;
+        if (terms_count(self, a, b) != 0)
+            return false;
+        looked_for++;
+    }
+    return looked_for > 0;
+}
+
 /* What kind of mistake reads `address` for term k. */
 static const char *misreading(const term_list *self, side of, int64_t k, int64_t address) {
     const memory_map *map = &self->probe->maps[of];
     const tensor_access *access = &operand_on(self->probe, of)->access;
+    const char *misplaced =
+        "other terms take the place of the right ones, so an input is read or the result is stored with a wrong index";
     if (self->addresses[of][k] == NO_ADDRESS)
-        return absent_term(self, of, k);
+        return lacks_own_terms(self) ? misplaced : absent_term(self, of, k);
     coordinates used = memory_map_locate(map, address),
                 right = memory_map_locate(map, self->addresses[of][k]);
     if (!used.inside)
@@ -141,7 +158,7 @@ static const char *misreading(const term_list *self, side of, int64_t k, int64_t
     if (map->tensor->shape.rank == 2 && used.index[0] / WARP_TILE == right.index[0] / WARP_TILE &&
         used.index[1] / WARP_TILE == right.index[1] / WARP_TILE)
         return "rows or columns are mixed up, as by a wrong fragment layout, swizzle or index within a tile";
-    return "a wrong element is read";
+    return lacks_own_terms(self) ? misplaced : "a wrong element is read";
 }
 
 static bool has_own_terms(const term_list *self) {
