@@ -3,9 +3,17 @@
 
 load ../helper
 
+# diagnose CASE -DMACRO...: of faulty.c.
+diagnose() {
+    local macros=("${@:2}")
+    CFLAGS=${macros[*]@Q} run ridgeline run "$1" --device host --plugin faulty.c --kernel none --no-baselines \
+        --validate-only --no-report
+    expect_status 1
+}
+
 # diagnose_wgrad KEYS -DMACRO...: of a kernel for one row of pixels. The macros replace its indices.
 diagnose_wgrad() {
-    cat >wgrad.c <<'C'
+    cat >faulty.c <<'C'
 #include <ridgeline/kernel.h>
 #ifndef TAP
 #define TAP s
@@ -36,10 +44,31 @@ static int launch(rl_call *call) {
 RL_KERNEL = {RL_KERNEL_HEADER, .name = "mine", .accepts = "conv type=f32 pass=wgrad pad", .target = RL_TARGET_HOST,
              .launch = launch};
 C
-    local macros=("${@:2}")
-    CFLAGS=${macros[*]@Q} run ridgeline run "conv pass=wgrad n=1 c=8 h=1 w=20 k=8 r=1 s=3 type=f32 $1" --device host \
-        --plugin wgrad.c --kernel none --no-baselines --validate-only --no-report
-    expect_status 1
+    diagnose "conv pass=wgrad n=1 c=8 h=1 w=20 k=8 r=1 s=3 type=f32 $1" "${@:2}"
+}
+
+# diagnose_grouped B_GROUP FACTOR: expressions for whose B a row takes, and for what scales its sum.
+diagnose_grouped() {
+    cat >faulty.c <<'C'
+#include <ridgeline/kernel.h>
+static int launch(rl_call *call) {
+    const rl_gemm *g = &call->problem->gemm;
+    const float *a = call->a.data, *b = call->b.data;
+    const int32_t *offsets = call->offsets.data;
+    float *d = call->d.data;
+    for (int64_t group = 0; group < call->problem->grouped.groups; group++)
+        for (int64_t m = offsets[group]; m < offsets[group + 1]; m++)
+            for (int64_t n = 0; n < g->n; n++) {
+                float sum = 0;
+                for (int64_t k = 0; k < g->k; k++)
+                    sum += a[m * g->k + k] * b[(B_GROUP) * call->b.batch_stride + n * g->k + k];
+                d[m * g->n + n] = (FACTOR) * sum;
+            }
+    return 0;
+}
+RL_KERNEL = {RL_KERNEL_HEADER, .name = "mine", .accepts = "grouped type=f32", .target = RL_TARGET_HOST, .launch = launch};
+C
+    diagnose 'grouped groups=8 m=64 n=24 k=48 type=f32' "-DB_GROUP=$1" "-DFACTOR=$2"
 }
 
 @test "a flipped filter is named" {
@@ -66,4 +95,20 @@ C
     diagnose_wgrad pad_w=1 '-DFILTER_INDEX=(s*8+c+11)%24'
     refute_output "in the padding"
     expect_output "the result is stored with a wrong index"
+}
+
+@test "what holds for one group is not said of every group" {
+    diagnose_grouped 0 1
+    expect_output "every group uses the first group's B"
+    diagnose_grouped 'group % 7' 1
+    expect_output "Cause: the wrong rows use the B of the first group"
+}
+
+@test "a factor that only some outputs have is not said of all" {
+    diagnose_grouped group 0.75f
+    expect_output "Cause: the sum is scaled by 0.75"
+    diagnose_grouped group 'n == 5 ? 0.75f : 1'
+    expect_output "in the wrong outputs alone, the sum is scaled by 0.75"
+    diagnose_grouped group 'm % 2 ? 0.75f : 1'
+    refute_output "Cause: the sum is scaled"
 }

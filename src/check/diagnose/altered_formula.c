@@ -136,7 +136,25 @@ bool misreading_fits(const formula_test *self, alteration *alter, const void *mi
     return bits_convince(bits, tried) && !lacks_nan(self, alter, mistake);
 }
 
-bool misreading_fits_neighbours(const formula_test *self, alteration *alter, const void *mistake) {
+enum { LOOKS = 32 };
+
+/* Output number `look` of a sample of the whole result. */
+static position looked_at(const region *all, int look) {
+    int64_t cells = region_cells(all);
+    return position_in(all,
+                       cells <= LOOKS ? look : (int64_t)(random_at(1, (uint64_t)look) % (uint64_t)cells));
+}
+
+bool misreading_fits_others(const formula_test *self, alteration *alter, const void *mistake) {
+    const trial *done = self->from->done;
+    region all = judged_outputs(&done->against->inputs);
+    for (int i = 0; i < smaller(LOOKS, region_cells(&all)); i++) {
+        position at = looked_at(&all, i);
+        single_output output;
+        if (compute(self, alter, mistake, at, &output) &&
+            !gives(self, &output, output_now(&done->space->engine, &output.last, at)))
+            return false;
+    }
     FOR_EACH_SPECIMEN(one, &self->from->neighbours) {
         single_output output;
         if (compute(self, alter, mistake, one->at, &output) && !gives(self, &output, one->got))
@@ -147,18 +165,14 @@ bool misreading_fits_neighbours(const formula_test *self, alteration *alter, con
 
 /* Misplaced outputs may overwrite each other, so a few are allowed to be missing. */
 bool misplacing_fits(const formula_test *self, alteration *alter, const void *mistake, double tried) {
-    enum { LOOKS = 32, MOST_MISSING = 4 };
+    enum { MOST_MISSING = 4 };
     const trial *done = self->from->done;
     region all = all_outputs(&done->against->inputs);
     placed_product right = place_product(last_product(&done->against->inputs), done->subject->work);
     double bits = 0;
     int found = 0, missing = 0;
-    for (int i = 0; i < LOOKS && missing <= MOST_MISSING; i++) {
-        int64_t cells = region_cells(&all);
-        if (i >= cells)
-            break;
-        position at =
-            position_in(&all, cells <= LOOKS ? i : (int64_t)(random_at(1, (uint64_t)i) % (uint64_t)cells));
+    for (int i = 0; i < smaller(LOOKS, region_cells(&all)) && missing <= MOST_MISSING; i++) {
+        position at = looked_at(&all, i);
         single_output output;
         if (!compute(self, alter, mistake, at, &output) || output.expected.value == 0 ||
             output_offset(&output.last, &output.last.d, at) == output_offset(&right, &right.d, at))

@@ -26,8 +26,8 @@ void move_scales_to_item(const formula_test *self, const product *of, tensor_acc
 /* For a mistake in the inputs, one of `tried`: it must give the wrong values, NaN too. */
 bool misreading_fits(const formula_test *self, alteration *alter, const void *mistake, double tried);
 
-/* Whether it also gives the values nearby, right or wrong. */
-bool misreading_fits_neighbours(const formula_test *self, alteration *alter, const void *mistake);
+/* Whether it also gives the other values, right or wrong, nearby and throughout the result. */
+bool misreading_fits_others(const formula_test *self, alteration *alter, const void *mistake);
 
 /* For a mistake in the result's addresses: the right values must lie where it puts them. */
 bool misplacing_fits(const formula_test *self, alteration *alter, const void *mistake, double tried);

@@ -165,6 +165,21 @@ static bool name_factors(const evidence *from, const epilogue_model *model, caus
     return blame(found, CAUSE_PLAIN, "C is scaled by %g, where beta is %g", model->beta, beta);
 }
 
+/* A factor that varies, such as a scale, can have one value on all the wrong outputs and 1 on the rest. */
+static bool holds_nearby(const evidence *from, epilogue_model model) {
+    model.tolerances = right_epilogue(from).tolerances;
+    FOR_EACH_SPECIMEN(one, &from->neighbours)
+    if (!model_gives(from, one, &model, one->whole.sum))
+        return false;
+    return true;
+}
+
+static bool limit_to_wrong(const evidence *from, cause *found) {
+    const trial *done = from->done;
+    return (int64_t)done->judged.counts[COUNT_WRONG] * 4 > done->outputs ||
+           blame(found, found->kind, "in the wrong outputs alone, %s", found->text);
+}
+
 bool blame_epilogue_factors(const evidence *from, cause *found) {
     static const int choices[][2] = {
         {CONSTANT, CONSTANT}, {OF_ADDEND, OF_ADDEND}, {OF_SUM, OF_SUM}, {OF_SUM, OF_ADDEND}};
@@ -185,7 +200,8 @@ bool blame_epilogue_factors(const evidence *from, cause *found) {
             *factors[factor] += errors[factor];
         model.tolerances = 0.5;
         if (settle(from, &model, factors[choices[i][0]]) && settle(from, &model, factors[choices[i][1]]))
-            return name_factors(from, &model, found);
+            return holds_nearby(from, model) && name_factors(from, &model, found) &&
+                   limit_to_wrong(from, found);
     }
     return false;
 }

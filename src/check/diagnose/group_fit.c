@@ -50,7 +50,7 @@ static bool choice_fits_wrong(const formula_test *test, group_choice how) {
 
 /* Most rules agree on the wrong rows, so the right ones have a say. */
 static bool choice_fits(const formula_test *test, group_choice how) {
-    return choice_fits_wrong(test, how) && misreading_fits_neighbours(test, take_other_b, &how);
+    return choice_fits_wrong(test, how) && misreading_fits_others(test, take_other_b, &how);
 }
 
 static void try_choices(const formula_test *test, cause *found) {
@@ -86,8 +86,10 @@ static bool try_neighbours(const formula_test *test, cause *found) {
         return blame(found, CAUSE_PLAIN, "%s",
                      follow_empty_groups(test->from) ? "rows that follow an empty group use that group's B"
                                                      : "the wrong rows use the B of the group before");
-    return choice_fits_wrong(test, (group_choice){NEXT_BY, 1}) &&
-           blame(found, CAUSE_PLAIN, "the wrong rows use the B of the next group");
+    if (choice_fits_wrong(test, (group_choice){NEXT_BY, 1}))
+        return blame(found, CAUSE_PLAIN, "the wrong rows use the B of the next group");
+    return choice_fits_wrong(test, (group_choice){FIRST_GROUP, 0}) &&
+           blame(found, CAUSE_PLAIN, "the wrong rows use the B of the first group");
 }
 
 static bool blame_rows(const evidence *from, cause *found) {
