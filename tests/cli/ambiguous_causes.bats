@@ -108,7 +108,55 @@ C
     diagnose_grouped group 0.75f
     expect_output "Cause: the sum is scaled by 0.75"
     diagnose_grouped group 'n == 5 ? 0.75f : 1'
-    expect_output "in the wrong outputs alone, the sum is scaled by 0.75"
+    expect_output "in the wrong outputs, the sum is scaled by 0.75"
     diagnose_grouped group 'm % 2 ? 0.75f : 1'
     refute_output "Cause: the sum is scaled"
+}
+
+@test "a bias that is read past its end is not said to be left out" {
+    cat >faulty.c <<'C'
+#include <ridgeline/kernel.h>
+static int launch(rl_call *call) {
+    const rl_gemm *g = &call->problem->gemm;
+    const float *a = call->a.data, *b = call->b.data, *bias = call->c.data;
+    float *d = call->d.data;
+    for (int64_t m = 0; m < g->m; m++)
+        for (int64_t n = 0; n < g->n; n++) {
+            float sum = 0;
+            for (int64_t k = 0; k < g->k; k++)
+                sum += a[m * g->k + k] * b[n * g->k + k];
+            d[m * g->n + n] = sum + bias[g->n + n];
+        }
+    return 0;
+}
+RL_KERNEL = {RL_KERNEL_HEADER, .name = "mine", .accepts = "gemm type=f32 beta bias", .target = RL_TARGET_HOST,
+             .launch = launch};
+C
+    diagnose 'gemm m=24 n=32 k=64 type=f32 beta=1 bias=vector'
+    refute_output "is not added"
+    expect_output "memory outside C"
+}
+
+@test "a scale that is held too long is not taken for a wrong block size" {
+    cat >faulty.c <<'C'
+#include <ridgeline/kernel.h>
+static int launch(rl_call *call) {
+    const rl_gemm *g = &call->problem->gemm;
+    const int8_t *a = call->a.data, *b = call->b.data;
+    const float *a_scale = call->a_scale.data, *b_scale = call->b_scale.data;
+    float *d = call->d.data;
+    for (int64_t m = 0; m < g->m; m++)
+        for (int64_t n = 0; n < g->n; n++) {
+            double sum = 0;
+            for (int64_t k = 0; k < g->k; k++)
+                sum += (double)a[m * g->k + k] * a_scale[k / 256 * 2 * g->m + m] * b[n * g->k + k] * b_scale[k / 128];
+            d[m * g->n + n] = (float)sum;
+        }
+    return 0;
+}
+RL_KERNEL = {RL_KERNEL_HEADER, .name = "mine", .accepts = "gemm type=i8 scale=block out=f32", .target = RL_TARGET_HOST,
+             .launch = launch};
+C
+    diagnose 'gemm m=8 n=8 k=512 type=i8 scale=block out=f32'
+    expect_output "Cause: A_scale is loaded only once for every 256 along k, and changes every 128"
 }

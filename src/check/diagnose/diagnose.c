@@ -36,6 +36,13 @@ static bool all_zero(const specimen_list *list) {
     return true;
 }
 
+/* For a mistake that would spoil most outputs if it were made everywhere. Returns true. */
+static bool limit_to_wrong(const evidence *from, cause *found) {
+    const trial *done = from->done;
+    return (int64_t)done->judged.counts[COUNT_WRONG] * 4 > done->outputs ||
+           blame(found, found->kind, "in the wrong outputs, %s", found->text);
+}
+
 /* These need the specimens alone. */
 static bool blame_arithmetic(const evidence *from, cause *found) {
     const product *of = judged_product(from);
@@ -48,7 +55,7 @@ static bool blame_arithmetic(const evidence *from, cause *found) {
     }
     return blame_rounding(from, found) ||
            (sums_all_of_k && (blame_slices(from, found) || blame_range(from, found))) ||
-           blame_epilogue_factors(from, found);
+           (blame_epilogue_factors(from, found) && limit_to_wrong(from, found));
 }
 
 /* Launches nothing. */
@@ -57,10 +64,11 @@ static bool blame_values(const evidence *from, cause *found) {
         return false;
     if (from->by.coarse_bound > 0)
         return from->by.never_rounds && (blame_rounding(from, found) || blame_elements(from, found));
-    return blame_scales(from, found) ||
+    return (blame_scales(from, found) && limit_to_wrong(from, found)) ||
            (is_gated(judged_product(from)) ? blame_gate : blame_elements)(from, found) ||
            blame_groups(from, found) || blame_arithmetic(from, found) || blame_intermediate(from, found) ||
-           blame_input_addresses(from, found) || blame_result_addresses(from, found) ||
+           (blame_input_addresses(from, found) && limit_to_wrong(from, found)) ||
+           blame_result_addresses(from, found) ||
            (lie_in_empty_groups(from, &from->wrong) &&
             blame(found, CAUSE_PARTIAL, "the wrong outputs lie in empty groups, whose sum is 0")) ||
            (from->wrong.count >= ENOUGH_WRONG && all_zero(&from->wrong) &&
@@ -77,12 +85,15 @@ static bool collect_on(const trial *done, const reference *other, trial *again, 
            evidence_collect(again, &wrong.where, into, &ignored);
 }
 
-static void blame_values_on(const trial *done, const reference *cleaned, cause *found) {
+/* Zeros that are read in place of the poison look like a step left out, and then any stray address fits. */
+static void blame_addresses_on(const trial *done, const reference *cleaned, cause *found) {
     trial again;
     evidence from;
     cause deeper = {0};
-    if (collect_on(done, cleaned, &again, &from) && blame_values(&from, &deeper) &&
-        deeper.kind != CAUSE_PARTIAL)
+    if (collect_on(done, cleaned, &again, &from) && from.wrong.count > 0 && from.by.coarse_bound == 0 &&
+        !blame_arithmetic(&from, &deeper) &&
+        (blame_scales(&from, &deeper) || blame_groups(&from, &deeper) ||
+         blame_input_addresses(&from, &deeper)))
         blame(found, deeper.kind, "%s; and %s", deeper.text, found->text);
     evidence_free(&from);
 }
@@ -114,7 +125,7 @@ static bool blame_nan(const evidence *from, cause *found) {
         return true;
     if (!blame_reads_outside(from, &cleaned, found))
         return blame_overflow(from, found);
-    blame_values_on(from->done, &cleaned, found);
+    blame_addresses_on(from->done, &cleaned, found);
     return true;
 }
 

@@ -174,12 +174,6 @@ static bool holds_nearby(const evidence *from, epilogue_model model) {
     return true;
 }
 
-static bool limit_to_wrong(const evidence *from, cause *found) {
-    const trial *done = from->done;
-    return (int64_t)done->judged.counts[COUNT_WRONG] * 4 > done->outputs ||
-           blame(found, found->kind, "in the wrong outputs alone, %s", found->text);
-}
-
 bool blame_epilogue_factors(const evidence *from, cause *found) {
     static const int choices[][2] = {
         {CONSTANT, CONSTANT}, {OF_ADDEND, OF_ADDEND}, {OF_SUM, OF_SUM}, {OF_SUM, OF_ADDEND}};
@@ -200,8 +194,7 @@ bool blame_epilogue_factors(const evidence *from, cause *found) {
             *factors[factor] += errors[factor];
         model.tolerances = 0.5;
         if (settle(from, &model, factors[choices[i][0]]) && settle(from, &model, factors[choices[i][1]]))
-            return holds_nearby(from, model) && name_factors(from, &model, found) &&
-                   limit_to_wrong(from, found);
+            return holds_nearby(from, model) && name_factors(from, &model, found);
     }
     return false;
 }

@@ -63,6 +63,15 @@ static void try_axis(const scale_search *self, axis_kind axis) {
                       "a wrong block size: %s is read as one for every %" PRId64
                       " along %s, and has one for every %" PRId64,
                       self->shape->name, how.axes[axis].block, axis_word(axis), smaller(right, extent));
+    int64_t step = self->right.of[self->side].axes[axis].step;
+    for (int64_t held = 2; right > 1 && held * right < extent; held *= 2) {
+        how.axes[axis].block = held * right;
+        how.axes[axis].step = held * step;
+        if (fits(self, how))
+            blame_too(self->found, CAUSE_PLAIN,
+                      "%s is loaded only once for every %" PRId64 " along %s, and changes every %" PRId64,
+                      self->shape->name, held * right, axis_word(axis), right);
+    }
 }
 
 static void try_strides(const scale_search *self) {
