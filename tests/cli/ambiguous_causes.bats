@@ -71,6 +71,34 @@ C
     diagnose 'grouped groups=8 m=64 n=24 k=48 type=f32' "-DB_GROUP=$1" "-DFACTOR=$2"
 }
 
+# diagnose_scaled K A_BLOCK B_BLOCK: expressions for the blocks of k whose scales it takes.
+diagnose_scaled() {
+    cat >faulty.c <<'C'
+#include <ridgeline/kernel.h>
+static double e4m3(uint8_t bits) {
+    int exponent = bits >> 3 & 15, fraction = bits & 7;
+    return (exponent ? (8 + fraction) << exponent : fraction << 1) / (bits & 128 ? -1024.0 : 1024.0);
+}
+static int launch(rl_call *call) {
+    const rl_gemm *g = &call->problem->gemm;
+    const uint8_t *a = call->a.data, *b = call->b.data;
+    const float *a_scale = call->a_scale.data, *b_scale = call->b_scale.data;
+    float *d = call->d.data;
+    for (int64_t m = 0; m < g->m; m++)
+        for (int64_t n = 0; n < g->n; n++) {
+            double sum = 0;
+            for (int64_t k = 0; k < g->k; k++)
+                sum += e4m3(a[m * g->k + k]) * a_scale[(A_BLOCK) * g->m + m] * e4m3(b[n * g->k + k]) * b_scale[B_BLOCK];
+            d[m * g->n + n] = (float)sum;
+        }
+    return 0;
+}
+RL_KERNEL = {RL_KERNEL_HEADER, .name = "mine", .accepts = "gemm type=e4m3 scale=block out=f32", .target = RL_TARGET_HOST,
+             .launch = launch};
+C
+    diagnose "gemm m=16 n=48 k=$1 type=e4m3 scale=block out=f32" "-DA_BLOCK=$2" "-DB_BLOCK=$3"
+}
+
 @test "a flipped filter is named" {
     diagnose_wgrad '' -DTAP=2-s
     expect_output "the filter is flipped"
@@ -138,25 +166,14 @@ C
 }
 
 @test "a scale that is held too long is not taken for a wrong block size" {
-    cat >faulty.c <<'C'
-#include <ridgeline/kernel.h>
-static int launch(rl_call *call) {
-    const rl_gemm *g = &call->problem->gemm;
-    const int8_t *a = call->a.data, *b = call->b.data;
-    const float *a_scale = call->a_scale.data, *b_scale = call->b_scale.data;
-    float *d = call->d.data;
-    for (int64_t m = 0; m < g->m; m++)
-        for (int64_t n = 0; n < g->n; n++) {
-            double sum = 0;
-            for (int64_t k = 0; k < g->k; k++)
-                sum += (double)a[m * g->k + k] * a_scale[k / 256 * 2 * g->m + m] * b[n * g->k + k] * b_scale[k / 128];
-            d[m * g->n + n] = (float)sum;
-        }
-    return 0;
-}
-RL_KERNEL = {RL_KERNEL_HEADER, .name = "mine", .accepts = "gemm type=i8 scale=block out=f32", .target = RL_TARGET_HOST,
-             .launch = launch};
-C
-    diagnose 'gemm m=8 n=8 k=512 type=i8 scale=block out=f32'
+    diagnose_scaled 512 'k / 256 * 2' 'k / 128'
     expect_output "Cause: A_scale is loaded only once for every 256 along k, and changes every 128"
+}
+
+@test "one wrong scale is not taken for ignored scales or for repeated terms" {
+    for k in 528 656; do
+        diagnose_scaled "$k" 'k / 128' '(k < g->k - 16 ? k : k - 128) / 128'
+        refute_output "is ignored"
+        refute_output "are added twice"
+    done
 }

@@ -182,7 +182,8 @@ bool blame_epilogue_factors(const evidence *from, cause *found) {
     FOR_EACH_SPECIMEN(one, &from->wrong)
     shows_sums |= fabs(one->linear.value) > 16 * one->tolerance;
     /* A fitted factor would also fit small errors that merely lean one way. */
-    if (!shows_sums || from->bits < 3 * from->wrong.count || !bits_convince(from->bits, 0x1p12))
+    if (!shows_sums || has_few_scales(from) || from->bits < 3 * from->wrong.count ||
+        !bits_convince(from->bits, 0x1p12))
         return false;
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         double errors[FACTORS] = {0};

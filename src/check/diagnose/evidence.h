@@ -52,6 +52,11 @@ static inline const product *judged_product(const evidence *from) {
     return last_product(&from->done->against->inputs);
 }
 
+/* The exact pass draws its scales from a few powers of two, so a wrong one can pass for any such factor. */
+static inline bool has_few_scales(const evidence *from) {
+    return from->by.exact && judged_product(from)->b.scale.tensor;
+}
+
 /* That part of an output's whole row of A, then of its column of B, for the caller to free. NULL if memory is
  * short. */
 float *gather_part(const evidence *from, position at, gate_half half, factor_part part);

@@ -122,7 +122,7 @@ static void try_side(scale_search *self) {
 
 bool blame_scales(const evidence *from, cause *found) {
     const product *of = judged_product(from);
-    if (!of->b.scale.tensor)
+    if (!of->b.scale.tensor || has_few_scales(from))
         return false;
     scale_search self = {
         .test = formula_test_begin(from), .right = {{of->a.scale, of->b.scale}}, .found = found};

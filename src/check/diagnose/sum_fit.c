@@ -140,7 +140,10 @@ static int common_sign(const evidence *from, term_range range) {
 
 static bool name_range(const evidence *from, term_range range, cause *found) {
     int64_t count = range.end - range.begin;
-    const char *verb = count == 1 ? "is" : "are", *fate = range.times ? "added twice" : "dropped";
+    const char *verb = count == 1 ? "is" : "are";
+    const char *fate = !range.times           ? "dropped"
+                       : has_few_scales(from) ? "scaled wrongly, or added twice"
+                                              : "added twice";
     if (range.times == 0 && count < from->length && from->epilogue.act == RL_ACT_RELU &&
         common_sign(from, range) < 0)
         return blame(found, CAUSE_PLAIN,
