@@ -36,11 +36,14 @@ class Arrays(ABC):
     """What the bridge needs of an array library."""
 
     name: str
-    flags = 0  # of every kernel that is built with this library
 
     def __init__(self, device: int) -> None:
         self.library: Any = importlib.import_module(self.name)
         self.device = device
+
+    def flags(self, element: str) -> int:
+        """Of every kernel that is built with this library, on operands of that type."""
+        return 0
 
     @property
     @abstractmethod
@@ -109,7 +112,9 @@ class NumpyArrays(Arrays):
 
 class CupyArrays(Arrays):
     name = "cupy"
-    flags = FLAGS["flushes_subnormals"]  # CuPy adds -ftz=true, whatever the options
+
+    def flags(self, element: str) -> int:
+        return FLAGS["flushes_subnormals"]  # CuPy adds -ftz=true, whatever the options
 
     @property
     def array_class(self) -> type:
@@ -141,6 +146,10 @@ class TorchArrays(Arrays):
             raise Declined(f"torch {torch.__version__} cannot use the card; --device host runs it on the CPU")
         self.place = torch.device("cpu") if device == HOST else torch.device("cuda", device)
         torch.set_grad_enabled(False)
+
+    def flags(self, element: str) -> int:
+        # x86's bf16 instructions flush, and torch uses them where the processor has them.
+        return FLAGS["flushes_subnormals"] if self.device == HOST and element == "bf16" else 0
 
     @property
     def array_class(self) -> type:

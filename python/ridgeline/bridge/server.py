@@ -161,7 +161,8 @@ class Server:
             "result not in D's order": first.in_other_order,
             "B given as (n, k)": takes_b_transposed(plugin),
         }
-        flags = plugin.declaration.flags | plugin.arrays.flags | HOST_OFFSETS * takes_host_offsets(plugin)
+        flags = plugin.declaration.flags | plugin.arrays.flags(case.keys["type"])
+        flags |= HOST_OFFSETS * takes_host_offsets(plugin)
         sizes_differ = plugin.declaration.pack and (pack_takes_config(plugin) or first.problem)
         for choice in offers:
             notes = "; ".join(filter(None, [*(fact for fact, holds in facts.items() if holds), choice.notes]))
