@@ -22,8 +22,8 @@ typedef struct {
     int product;
     unsigned tensors;
     int axis, loop;
-    int64_t
-        value; /* the stride; the shift; for OTHER_ITEM the distance, or 0 for the first item; 1 for NHWC */
+    /* The stride; the shift; for OTHER_ITEM the distance, or 0 for the first item; 1 for NHWC. */
+    int64_t value;
 } address_mistake;
 
 typedef struct {

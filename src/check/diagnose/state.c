@@ -75,8 +75,7 @@ static bool follows_earlier_inputs(const trial *done) {
     return follows;
 }
 
-/* What another stream writes too early is lost under the poison, and would look as if it was never written.
- */
+/* What another stream writes too early is lost under the poison, and looks as if it was never written. */
 static bool overtakes_stream(const evidence *from) {
     launcher *subject = from->done->subject;
     if (!subject->work->device->card || launcher_replays_graph(subject))
