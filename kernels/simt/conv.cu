@@ -20,8 +20,10 @@ using GradientTiles = TileList<SmallTile>;
 using SweepTiles = TileList<SmallTile, std::conditional_t<ptx::builds_for(70),
                   Tile<128, 128,   8,  4, 2,  2,  1>,
                   Tile<128, 128,   8,  2, 2,  2,  2>>>;
-using PlanarTiles = TileList<SmallTile,
-                  Tile<256, 128,   8,  4, 2,  2,  1>,
+// On Pascal, the taller tile spills.
+using PlanarTiles = TileList<SmallTile, std::conditional_t<ptx::builds_for(61),
+                  Tile<128, 128,   8,  4, 2,  2,  1>,
+                  Tile<256, 128,   8,  4, 2,  2,  1>>,
                   Tile< 64, 128,  16,  2, 2,  2,  2>,
                   Tile< 32,  64,  16,  2, 2,  2,  2>>;
 using GradientTiles = TileList<SmallTile,
