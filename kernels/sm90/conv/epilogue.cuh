@@ -58,7 +58,7 @@ class ConvEpilogue {
     static constexpr int count = Part::count, buffer_bytes = 16 * row_bytes;
 
     PTX_DEVICE int64_t row_offset(const Work &work, int row) const {
-        return output.row_offset(work.batch, work.m + row);
+        return output.row_offset<Tile::deep>(work.batch, work.m + row);
     }
 
     // Where row lane % 16 begins, in runs of 16 bytes, so that 32 bits reach 32 GiB.
@@ -71,7 +71,7 @@ class ConvEpilogue {
     // Writes zeros to the rest of each pixel's cell of the stride.
     PTX_DEVICE void clear_gaps(const Work &work) const {
         const int lane = late_lane_index(), column = work.n + 8 * lane;
-        const Phase phase = output.window.phase(0);
+        const Phase phase = output.window.phase<false>(0);
         const int own = static_cast<int>(row_offset(work, seat.row + lane / 16 * 64 + lane % 16) >> 3);
         const int pixel_runs = output.columns / 8;
         const bool is_inside = column < ptx::min(work.n + Tile::n, output.columns);

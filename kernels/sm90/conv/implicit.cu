@@ -18,9 +18,9 @@ constexpr int64_t most_pixels = INT32_MAX - 4096;
 constexpr size_t most_candidates = 32;
 constexpr int most_candidates_a_tile = 10;
 
-std::vector<ConvTile> conv_tiles() {
-    std::vector<ConvTile> tiles = large_conv_tiles();
-    for (const ConvTile &tile : small_conv_tiles())
+std::vector<ConvTile> conv_tiles(bool deep) {
+    std::vector<ConvTile> tiles = large_conv_tiles(deep);
+    for (const ConvTile &tile : small_conv_tiles(deep))
         tiles.push_back(tile);
     return tiles;
 }
@@ -70,7 +70,7 @@ class ImplicitGemm {
                 0 ||
             make_output(plan.product, parameters.output) != 0)
             return -1;
-        const ConvTile tile = conv_tiles()[static_cast<size_t>(plan.choice.tile_index)];
+        const ConvTile tile = conv_tiles(window.has_depth)[static_cast<size_t>(plan.choice.tile_index)];
         return add_launches(call, plan, tile.kernel, parameters, operands.scratch_bytes() > 0);
     }
 
@@ -98,7 +98,7 @@ class ImplicitGemm {
     }
 
     Demand make_demand() const {
-        const std::vector<ConvTile> tiles = conv_tiles();
+        const std::vector<ConvTile> tiles = conv_tiles(window.has_depth);
         Demand demand = {};
         demand.product = product();
         demand.split = conv.split;

@@ -145,12 +145,12 @@ struct ConvTile {
 };
 
 template <class Tile>
-ConvTile conv_tile() {
-    return {shape_of<Tile>(), sm90_conv<Tile>};
+ConvTile conv_tile(bool deep) {
+    return {shape_of<Tile>(), deep ? sm90_conv<WithDepth<Tile, true>> : sm90_conv<WithDepth<Tile, false>>};
 }
 
 // Each list is compiled in a file of its own.
-std::vector<ConvTile> large_conv_tiles();
-std::vector<ConvTile> small_conv_tiles();
+std::vector<ConvTile> large_conv_tiles(bool deep);
+std::vector<ConvTile> small_conv_tiles(bool deep);
 
 } // namespace rl::sm90

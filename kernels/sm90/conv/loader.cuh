@@ -15,6 +15,7 @@ enum class Operand : int {
 };
 
 // Walks the steps of a phase.
+template <bool Deep>
 class TapCursor {
   public:
     int channel;
@@ -51,7 +52,7 @@ class TapCursor {
 
   private:
     PTX_DEVICE void next_row() {
-        if (++down == phase.y.taps) {
+        if (++down == phase.y.taps && Deep) {
             down = 0;
             deep++;
         }
@@ -88,13 +89,13 @@ struct ConvLoader {
             if (work.k_begin == work.k_end)
                 continue;
             if (operand == Operand::pixels)
-                load_pixels(window, work, outer, own, ring);
+                load_pixels<Tile::deep>(window, work, outer, own, ring);
             else if (operand == Operand::filter)
-                load_filter(window, work, outer, own, ring);
+                load_filter<Tile::deep>(window, work, outer, own, ring);
             else if (operand == Operand::summed_dy)
                 load_summed_dy(work, outer, own, ring);
             else
-                load_summed_taps<(Tile::n + 63) / 64>(window, work, outer, own, ring);
+                load_summed_taps<Tile::deep, (Tile::n + 63) / 64>(window, work, outer, own, ring);
         } while (queue.next(work));
     }
 
@@ -112,13 +113,14 @@ struct ConvLoader {
         ptx::barrier_arrive_expecting(ring.full_barrier(), own.bytes);
     }
 
-    PTX_DEVICE void fetch_pixels(int slab, bool has_depth, const Corner &corner, ptx::Tap shift,
-                                 const Part &own, const Ring &ring) const {
+    template <bool Deep>
+    PTX_DEVICE void fetch_pixels(int slab, const Corner &corner, ptx::Tap shift, const Part &own,
+                                 const Ring &ring) const {
         const uint32_t to = ring.address() + own.offset + slab * slab_bytes;
         const auto ranks = static_cast<uint16_t>(own.ranks);
-        if (has_depth && own.ranks == 0)
+        if (Deep && own.ranks == 0)
             ptx::load_voxels(to, &map, corner.at, corner.plane, shift, ring.full_barrier(), own.policy);
-        else if (has_depth)
+        else if (Deep)
             ptx::multicast_voxels(to, &map, corner.at, corner.plane, shift, ring.full_barrier(), ranks,
                                   own.policy);
         else if (own.ranks == 0)
@@ -142,21 +144,23 @@ struct ConvLoader {
         } while (++slab < own.slabs);
     }
 
+    template <bool Deep>
     PTX_DEVICE void load_pixels(const Window &window, const Work &work, int outer, const Part &own,
                                 Ring &ring) const {
-        Corner corner = window.corner(work.batch * batch_pixels + outer + own.row);
-        TapCursor cursor(window, window.phase(work.batch), work.k_begin);
+        Corner corner = window.corner<Deep>(work.batch * batch_pixels + outer + own.row);
+        TapCursor<Deep> cursor(window, window.phase<Deep>(work.batch), work.k_begin);
         PTX_NO_UNROLL
         for (int step = work.k_begin; step < work.k_end; step++, ring.advance(), cursor.advance()) {
             corner.at.x = cursor.channel;
             open_stage(own, ring);
-            fetch_pixels(0, window.has_depth, corner, cursor.shift(), own, ring);
+            fetch_pixels<Deep>(0, corner, cursor.shift(), own, ring);
         }
     }
 
+    template <bool Deep>
     PTX_DEVICE void load_filter(const Window &window, const Work &work, int outer, const Part &own,
                                 Ring &ring) const {
-        TapCursor cursor(window, window.phase(work.batch), work.k_begin);
+        TapCursor<Deep> cursor(window, window.phase<Deep>(work.batch), work.k_begin);
         const int width = filter_width.value, height = filter_height.value;
         PTX_NO_UNROLL
         for (int step = work.k_begin; step < work.k_end; step++, ring.advance(), cursor.advance()) {
@@ -176,32 +180,31 @@ struct ConvLoader {
     }
 
     // Slabs past the last tap repeat another, and their sums are dropped.
-    template <int MostSlabs>
+    template <bool Deep, int MostSlabs>
     PTX_DEVICE void load_summed_taps(const Window &window, const Work &work, int outer, const Part &own,
                                      Ring &ring) const {
         int channels[MostSlabs];
-        uint32_t shifts[MostSlabs]; // a byte for each axis
+        ptx::Tap shifts[MostSlabs];
         PTX_UNROLL
         for (int slab = 0; slab < MostSlabs; slab++) {
             const auto [tap, chunk] = window.chunks.divide(outer / 64 + slab);
             const auto [line, across] = filter_width.divide(tap);
-            const auto [deep, down] = filter_height.divide(line);
+            const auto [deep, down] = Deep ? filter_height.divide(line) : Division{0, line};
+            const auto shift = [](const WindowAxis &axis, int tap) {
+                return static_cast<uint16_t>(ptx::min(tap, axis.phases[0].taps - 1) * axis.shift_step);
+            };
             channels[slab] = chunk * 64;
-            shifts[slab] = across * window.x.shift_step | down * window.y.shift_step << 8 |
-                           ptx::min(deep, window.z.phases[0].taps - 1) * window.z.shift_step << 16;
+            shifts[slab] = {shift(window.x, across), shift(window.y, down), shift(window.z, deep)};
         }
         PTX_NO_UNROLL
         for (int step = work.k_begin; step < work.k_end; step++, ring.advance()) {
-            Corner corner = window.corner(step * step_k + own.row);
+            Corner corner = window.corner<Deep>(step * step_k + own.row);
             open_stage(own, ring);
             PTX_UNROLL
             for (int slab = 0; slab < MostSlabs; slab++) {
                 corner.at.x = channels[slab];
-                const auto shift = [&](int axis) {
-                    return static_cast<uint16_t>(shifts[slab] >> 8 * axis & 0xff);
-                };
                 if (slab < own.slabs)
-                    fetch_pixels(slab, window.has_depth, corner, {shift(0), shift(1), shift(2)}, own, ring);
+                    fetch_pixels<Deep>(slab, corner, shifts[slab], own, ring);
             }
         }
     }

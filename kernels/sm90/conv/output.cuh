@@ -35,18 +35,17 @@ struct ConvOutput {
     Window window;
 
     // Negative if the row is dropped.
+    template <bool Deep>
     PTX_DEVICE int64_t row_offset(int batch, int row) const {
         if (row >= m)
             return -1;
         if (!rows_are_pixels)
             return batch * batch_stride + row * row_stride;
-        const Phase phase = window.phase(batch);
-        const auto [line, across] = window.x.positions.divide(row);
-        const auto [plane, down] = window.y.positions.divide(line);
-        const auto [image, deep] = window.z.positions.divide(plane);
+        const Phase phase = window.phase<Deep>(batch);
+        const auto [across, down, deep, image] = window.position<Deep>(row);
         const int z = deep * stride_d + phase.z.origin;
         const int y = down * stride_h + phase.y.origin, x = across * stride_w + phase.x.origin;
-        return z < depth && y < height && x < width
+        return (!Deep || z < depth) && y < height && x < width
                    ? image * image_stride + ((z * height + y) * width + x) * row_stride
                    : -1;
     }
@@ -66,7 +65,7 @@ struct ConvOutput {
 
     // `column` is a multiple of 4.
     PTX_DEVICE void finish_quad(int batch, int row, int column, Quad quad) const {
-        finish_in_row(row_offset(batch, row), row, column, quad);
+        finish_in_row(row_offset<true>(batch, row), row, column, quad);
     }
 
     PTX_DEVICE void finish_in_row(int64_t row_at, int row, int column, Quad quad) const {

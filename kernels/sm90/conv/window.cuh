@@ -32,32 +32,53 @@ struct Phase {
     PTX_HOST_DEVICE int taps() const { return x.taps * y.taps * z.taps; }
 };
 
+struct Position {
+    int across, down, deep, image;
+};
+
 // Where an im2col load begins.
 struct Corner {
     ptx::Coordinates at;
     int plane;
 };
 
+// One thread issues all the loads, and a third axis slows it by up to a sixth. So each tile has two kernels.
+template <class Tile, bool Deep>
+struct WithDepth : Tile {
+    static constexpr bool deep = Deep;
+};
+
 struct Window {
-    WindowAxis x, y, z;
-    Divisor phases_across, phases_down;
+    WindowAxis x, y;
+    Divisor phases_across;
     bool has_depth;
     bool has_phases; // a work item's batch is its phase
     Divisor chunks;  // of 64 channels in a tap
+    Divisor phases_down;
+    WindowAxis z;
 
+    template <bool Deep>
     PTX_DEVICE Phase phase(int batch) const {
+        const auto along_z = [&](int deep) { return Deep ? z.phases[deep] : AxisPhase{0, 1, 0, 0}; };
         if (!has_phases)
-            return {x.phases[0], y.phases[0], z.phases[0]};
+            return {x.phases[0], y.phases[0], along_z(0)};
         const auto [line, across] = phases_across.divide(batch);
-        const auto [deep, down] = phases_down.divide(line);
-        return {x.phases[across], y.phases[down], z.phases[deep]};
+        const auto [deep, down] = Deep ? phases_down.divide(line) : Division{0, line};
+        return {x.phases[across], y.phases[down], along_z(deep)};
     }
 
-    PTX_DEVICE Corner corner(int pixel) const {
+    template <bool Deep>
+    PTX_DEVICE Position position(int pixel) const {
         const auto [line, across] = x.positions.divide(pixel);
         const auto [plane, down] = y.positions.divide(line);
-        const auto [image, deep] = z.positions.divide(plane);
-        return {{0, x.corner(across), y.corner(down), image}, z.corner(deep)};
+        const auto [image, deep] = Deep ? z.positions.divide(plane) : Division{plane, 0};
+        return {across, down, deep, image};
+    }
+
+    template <bool Deep>
+    PTX_DEVICE Corner corner(int pixel) const {
+        const Position at = position<Deep>(pixel);
+        return {{0, x.corner(at.across), y.corner(at.down), at.image}, z.corner(at.deep)};
     }
 };
 
@@ -78,7 +99,7 @@ class PhaseQueue {
 
   private:
     PTX_DEVICE void shorten(Work &work) {
-        const Phase phase = window.phase(work.batch);
+        const Phase phase = window.phase<Tile::deep>(work.batch);
         const int steps = phase.taps() * window.chunks.value;
         work.k_begin = ptx::min(work.k_begin, steps);
         work.k_end = ptx::min(work.k_end, steps);
