@@ -20,7 +20,7 @@ using NarrowGemmTiles = TileList< // 16-bit operands
 #ifndef RL_ONE_CONFIG
     Tile<128, 128,  16,  2, 2,  2,  2>,
 #endif
-    Tile< 64,  64,  16,  2, 2,  2,  3>>;
+    Tile< 64,  64,  16,  2, 2,  2,  4>>;
 // clang-format on
 
 GemmKernels f32_gemm_kernels(rl_layout layout);
