@@ -117,26 +117,25 @@ int plan_half(rl_call *call, const Family &family, const Piece &piece, const Pai
                                                                           : rl_fail(call, "%s", half.message);
 }
 
-double gemm_cycles(const rl_device &device, const rl_problem &problem, double rate) {
+double gemm_cycles(const rl_device &device, const rl_problem &problem, const GemmCosts &costs) {
     const rl_gemm &gemm = problem.gemm;
     const auto padded = [](int64_t size) { return static_cast<double>(round_up<int64_t>(size, 64)); };
-    const double math =
-        padded(gemm.m) * padded(gemm.n) * padded(gemm.k) * tensor_slowdown / rate / device.sm_count;
+    const double math = padded(gemm.m) * padded(gemm.n) * padded(gemm.k) * tensor_slowdown /
+                        costs.multiply_add_rate / device.sm_count;
     const int64_t bytes =
         (gemm.m + gemm.n) * gemm.k * bytes_of(problem.type) +
         gemm.m * gemm.n * bytes_of(problem.out) * (adds(gemm.epilogue, RL_BIAS_MATRIX) ? 2 : 1);
     const double memory = device.memory_bytes_per_second > 0
                               ? static_cast<double>(bytes) * device.clock_hz / device.memory_bytes_per_second
                               : 0;
-    return static_cast<double>(gemm.batch) * overlapped(math, memory);
+    return static_cast<double>(gemm.batch) * overlapped(math, memory * costs.memory_slowdown);
 }
 
 double predict_cycles(const rl_call *call, const GemmCosts &costs) {
-    const double rate = costs.multiply_add_rate;
     const rl_problem &problem = *call->problem;
     return 2 * costs.launch_cycles * static_cast<double>(cut_of(problem).count()) +
-           gemm_cycles(*call->device, gemm_of(problem, 0), rate) +
-           gemm_cycles(*call->device, gemm_of(problem, 1), rate);
+           gemm_cycles(*call->device, gemm_of(problem, 0), costs) +
+           gemm_cycles(*call->device, gemm_of(problem, 1), costs);
 }
 
 // Nothing, after rl_fail, if the family declines either GEMM.

@@ -8,8 +8,9 @@ namespace rl::b2b {
 
 // Of a family's GEMM, in the cycles of its model of the fused kernels.
 struct GemmCosts {
-    double multiply_add_rate; // of an SM's tensor cores
-    double launch_cycles;     // to start and end
+    double multiply_add_rate;   // of an SM's tensor cores
+    double launch_cycles;       // to start and end
+    double memory_slowdown = 1; // against the memory's theoretical rate
 };
 
 // As offer_options, with the two GEMMs first if they should win, and last if they might.

@@ -12,6 +12,7 @@ namespace {
 // In SM cycles, or bytes a cycle for one SM.
 constexpr double memory_latency = 1000, barrier_latency = 250, gemm_launch_cycles = 8000;
 constexpr double shared_rate = 128, load_rate = 36, store_rate = 24;
+constexpr double gemm_memory_slowdown = 1.5; // fitted to tall GEMMs on an H200
 
 double multiply_adds_per_cycle(const rl_device &device) {
     return device.compute_capability == 80 || device.compute_capability == 90 ? 1024 : 512;
@@ -62,8 +63,9 @@ int list_fused(rl_call *call, const FusedKernels &kernels, const Family &family)
         if (entry.shared_bytes <= call->device->shared_bytes_per_block)
             options.push_back({static_cast<int>(&entry - kernels.data()), entry.geometry, entry.instruction,
                                predict_cycles(call, entry), ""});
-    return b2b::offer_with_two_gemms(call, options, family,
-                                     {multiply_adds_per_cycle(*call->device), gemm_launch_cycles});
+    return b2b::offer_with_two_gemms(
+        call, options, family,
+        {multiply_adds_per_cycle(*call->device), gemm_launch_cycles, gemm_memory_slowdown});
 }
 
 int plan_fused(rl_call *call, const FusedKernels &kernels, const Family &family) {
