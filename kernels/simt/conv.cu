@@ -41,9 +41,14 @@ conv::ImplicitKernels kernels_for(const rl_problem &, conv::Form form) {
         return implicit_kernels<Mainloops<RL_F32>, Form::planar_sweep, SmallTile>(PlanarTiles{});
     case Form::gradient:
         return implicit_kernels<Mainloops<RL_F32>, Form::gradient, SmallTile>(GradientTiles{});
-    default:
+    case Form::ragged_sweep:
+        return implicit_kernels<Mainloops<RL_F32>, Form::ragged_sweep, SmallTile>(SweepTiles{});
+    case Form::ragged_gradient:
+        return implicit_kernels<Mainloops<RL_F32>, Form::ragged_gradient, SmallTile>(GradientTiles{});
+    case Form::planar_gradient:
         return implicit_kernels<Mainloops<RL_F32>, Form::planar_gradient, SmallTile>(GradientTiles{});
     }
+    return {};
 }
 
 } // namespace

@@ -35,7 +35,7 @@ struct Plan {
     bool fits = false;
 
     Plan(const rl_call *call, const conv::Sweep &sweep, int width, int warp_items)
-        : kind(input_kind(call->problem->conv, sweep.input)), copy(sweep.input, true) {
+        : kind(input_kind(call->problem->conv, sweep.input)), copy(sweep.input, true, 8) {
         parameters.sweep = {call, sweep, sweep.all_phases()};
         describe_filter(sweep);
         if (!place_strip(sweep, width))

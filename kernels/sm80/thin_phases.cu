@@ -28,7 +28,7 @@ struct Plan {
     ptx::Launch launch = {};
     int64_t teams = 0; // that fit in a block
 
-    Plan(const rl_call *call, const conv::Sweep &sweep) : input(sweep.input, true) {
+    Plan(const rl_call *call, const conv::Sweep &sweep) : input(sweep.input, true, 8) {
         const conv::Reach down = sweep.reach(&Phase::y), across = sweep.reach(&Phase::x);
         const int64_t height = down.last - down.first + 1, width = across.last - across.first + 1;
         const int64_t slices = divide_up<int64_t>(sweep.input.channels, slice_channels);

@@ -38,6 +38,12 @@ expect_implicit_right() {
         'conv n=2 c=6 h=4 w=5 k=10 r=2 s=2 groups=2 alpha=0.5 beta=2 bias=vector split_k=1 layout=nhwc,nchw pass=fprop,dgrad,wgrad'
 }
 
+@test "CUDA cores are right whether or not a group's channels come in fours" {
+    local shape='conv n=2 h=5 w=4 r=3 s=2 pad=1 stride_h=2 groups=2 type=f32 split_k=1 pass=fprop,dgrad,wgrad'
+    expect_right --kernel simt --config '[0-9]*' --all-configs "$shape c=8,12 k=24,10" "$shape c=8 k=24 d=3 t=2"
+    [ -n "$(rows kernel "status = 'ok'")" ] || fail "nothing ran"
+}
+
 @test "wgrad is right with paired pixels, whichever tensor slides" {
     expect_implicit_right 'conv pass=wgrad n=1 c=3,16 h=6 w=9 k=2 r=2 s=3 pad=1 dilation=1,2 stride_w=1,2 split_k=1'
 }

@@ -24,7 +24,8 @@ int Methods::list(rl_call *call) const {
     if (implicit.on_tensor_cores && problem.type == RL_F32 && problem.mul != RL_F16)
         return rl_fail(call, "takes f32 operands only with mul=f16");
     const auto kernel = implicit.table(problem, Form::sweep).front().kernel;
-    if (require_code(call, ptx::code_architecture(kernel), least_capability) != 0)
+    if (require_code(call, std::visit([](auto any) { return ptx::code_architecture(any); }, kernel),
+                     least_capability) != 0)
         return -1;
     bool offered = false;
     for (size_t index = 0; index < paths.size() && problem.acc == RL_F32 && !has_depth(problem.conv);

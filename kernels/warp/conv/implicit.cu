@@ -10,9 +10,25 @@ namespace rl::warp::conv {
 namespace {
 
 Form form_of(const rl_conv &conv, bool on_tensor_cores) {
-    if (conv.pass == RL_WGRAD)
-        return conv.layout == RL_NCHW && !on_tensor_cores ? Form::planar_gradient : Form::gradient;
-    return conv.layout == RL_NCHW ? Form::planar_sweep : Form::sweep;
+    const auto is_ragged = [&](int64_t channels) {
+        return !on_tensor_cores && channels / conv.groups % 4 != 0;
+    };
+    if (conv.pass != RL_WGRAD) {
+        if (conv.layout == RL_NCHW)
+            return Form::planar_sweep;
+        return is_ragged(conv.pass == RL_FPROP ? conv.c : conv.k) ? Form::ragged_sweep : Form::sweep;
+    }
+    if (conv.layout == RL_NCHW && !on_tensor_cores)
+        return Form::planar_gradient;
+    return is_ragged(conv.c) || is_ragged(conv.k) ? Form::ragged_gradient : Form::gradient;
+}
+
+int element_bytes(bool on_tensor_cores) {
+    return on_tensor_cores ? 2 : 4;
+}
+
+int unit_of(const rl_conv &conv, bool on_tensor_cores) {
+    return load_unit(form_of(conv, on_tensor_cores), element_bytes(on_tensor_cores));
 }
 
 // The bits below a guard, enough for any coordinate along an axis of that size.
@@ -68,16 +84,17 @@ class Windows {
         window.columns = Divisor(columns);
         window.groups = Divisor(planes.groups);
         window.channels = Divisor(planes.channels / unit);
-        window.phases[0] = taps(Slide{}, Slide{}, Slide{});
+        set_taps(window, 0, Slide{}, Slide{}, Slide{});
         return window;
     }
 
     // Each is a Slide or an AxisPhase.
     template <class Along>
-    Window::Taps taps(const Along &z, const Along &y, const Along &x) const {
+    void set_taps(Window &window, size_t phase, const Along &z, const Along &y, const Along &x) const {
         const Place origin = place(z.origin, y.origin, x.origin);
         const auto count = [](const Along &along) { return Divisor(std::max<int64_t>(along.taps, 1)); };
-        return {count(z), count(y), count(x), {origin.offset, origin.coordinates + guards}};
+        window.phases[phase] = {count(y), count(x), {origin.offset, origin.coordinates + guards}};
+        window.deep_taps[phase] = count(z);
     }
 
   private:
@@ -106,7 +123,8 @@ struct Product {
 class SweepPlan {
   public:
     SweepPlan(const rl_call *call, bool on_tensor_cores)
-        : sweep(call), planar(call->problem->conv.layout == RL_NCHW), input(sweep.input, on_tensor_cores),
+        : sweep(call), planar(call->problem->conv.layout == RL_NCHW),
+          input(sweep.input, on_tensor_cores, unit_of(call->problem->conv, on_tensor_cores)),
           filter(call->problem->conv, sweep, input.planes.channels, on_tensor_cores) {}
 
     size_t products() const { return sweep.sets.size(); }
@@ -131,7 +149,7 @@ class SweepPlan {
         window = windows.sliding(sweep.positions(set), first.z.outputs, first.y.outputs, first.x.outputs,
                                  sweep.z, sweep.y, sweep.x);
         for (size_t i = 0; i < set.size(); i++) {
-            window.phases[i] = windows.taps(set[i].z, set[i].y, set[i].x);
+            windows.set_taps(window, i, set[i].z, set[i].y, set[i].x);
             product.depths[i] = static_cast<int>(set[i].taps() * input.planes.channels);
         }
         product.result = sweep_result(call, sweep, set, planar);
@@ -154,9 +172,9 @@ class GradientPlan {
         : conv(call->problem->conv), tensors(call),
           x_slides(!on_tensor_cores || stride_product(conv) > 1 || tensors.y.channels >= 32 ||
                    tensors.y.channels >= tensors.x.channels),
-          still(x_slides ? tensors.y : tensors.x, on_tensor_cores), deep(slide(depth_axis(conv))),
-          down(slide(height_axis(conv))), across(slide(width_axis(conv))),
-          sliding(x_slides ? tensors.x : tensors.y, on_tensor_cores,
+          still(x_slides ? tensors.y : tensors.x, on_tensor_cores, unit_of(conv, on_tensor_cores)),
+          deep(slide(depth_axis(conv))), down(slide(height_axis(conv))), across(slide(width_axis(conv))),
+          sliding(x_slides ? tensors.x : tensors.y, on_tensor_cores, unit_of(conv, on_tensor_cores),
                   on_tensor_cores ? pairing() : Pairing{}) {
         const Pairing &pairs = sliding.pairing;
         if (pairs.chunks > 0)
@@ -182,8 +200,8 @@ class GradientPlan {
     int describe(rl_call *call, size_t, Product &product) const {
         const Planes &rows = still.planes;
         const Axis steady = {1, 0, 1, 1};
-        product.a.items = {rows.data, rows.group_stride * 2};
-        product.a.row_bytes = rows.column_stride * 2;
+        product.a.items = {rows.data, rows.group_stride * element_bytes(still.on_tensor_cores)};
+        product.a.row_bytes = rows.column_stride * element_bytes(still.on_tensor_cores);
         product.a.extent = static_cast<int>(product.shape.m);
         product.a.window =
             Windows(conv, still)
@@ -191,7 +209,7 @@ class GradientPlan {
         const Windows windows(conv, sliding);
         product.b.window = windows.sliding(product.shape.n, rows.depth, rows.height, rows.width, deep.axis,
                                            down.axis, across.axis);
-        product.b.window.phases[0] = windows.taps(deep, down, across);
+        windows.set_taps(product.b.window, 0, deep, down, across);
         product.depths[0] = static_cast<int>(product.shape.k);
         const bool taps_first = sliding.unit == 1 && conv.layout == RL_NCHW;
         const int chunk_taps = sliding.pairing.chunks > 0 ? 2 : 1;
@@ -231,11 +249,13 @@ class GradientPlan {
 };
 
 template <class Plan>
-int list_plan(rl_call *call, const Plan &plan, const ImplicitKernels &kernels, int64_t operand_bytes) {
-    if (plan.most_units() > UINT32_MAX)
-        return rl_fail(call, "an input may take up to %d GB", operand_bytes == 2 ? 64 : 16);
+int list_plan(rl_call *call, const Plan &plan, const ImplicitKernels &kernels, bool on_tensor_cores) {
     const rl_problem &problem = *call->problem;
     const rl_conv &conv = problem.conv;
+    const int operand_bytes = element_bytes(on_tensor_cores);
+    if (plan.most_units() > UINT32_MAX)
+        return rl_fail(call, "an input may take up to %d GB",
+                       4 * operand_bytes * unit_of(conv, on_tensor_cores));
     if (word_bits(conv) > 32)
         return rl_fail(
             call, "a padded image may have up to 2^%d positions, with each side rounded up to a power of 2",
@@ -245,7 +265,9 @@ int list_plan(rl_call *call, const Plan &plan, const ImplicitKernels &kernels, i
         if (entry.deep != has_depth(conv))
             continue;
         configs.push_back(entry.config);
-        configs.back().register_blocks = ptx::blocks_per_sm(call, entry.kernel, entry.config.threads, 0);
+        configs.back().register_blocks =
+            std::visit([&](auto kernel) { return ptx::blocks_per_sm(call, kernel, entry.config.threads, 0); },
+                       entry.kernel);
     }
     Demand demand = {plan.shape(0),         conv.split,           operand_bytes,
                      bytes_of(problem.out), plan.scratch_bytes(), 8};
@@ -263,10 +285,9 @@ Split fit_split(Split split, int64_t tiles) {
     return split;
 }
 
-template <class Plan>
-int add_launches(rl_call *call, Plan plan, const ImplicitKernels &kernels) {
+template <class Plan, class Parameters>
+int add_launches(rl_call *call, Plan plan, const Config &config, ptx::Kernel<Parameters> kernel) {
     const Choice choice = choice_of(*call->candidate);
-    const auto &[config, kernel, deep] = kernels[static_cast<size_t>(choice.config_id)];
     if (plan.copy_inputs(call) != 0)
         return -1;
     for (size_t index = 0; index < plan.products(); index++) {
@@ -274,7 +295,7 @@ int add_launches(rl_call *call, Plan plan, const ImplicitKernels &kernels) {
         product.shape = plan.shape(index);
         if (plan.describe(call, index, product) != 0)
             return -1;
-        ImplicitParameters parameters = {};
+        Parameters parameters = {};
         static_cast<Schedule &>(parameters.schedule) = make_schedule(
             product.shape, config.tile, fit_split(choice.split, count_tiles(product.shape, config.tile)),
             static_cast<char *>(call->scratch) + plan.scratch_bytes());
@@ -282,7 +303,7 @@ int add_launches(rl_call *call, Plan plan, const ImplicitKernels &kernels) {
         std::copy_n(product.depths, most_phases, parameters.schedule.depths);
         parameters.a = product.a;
         parameters.b = product.b;
-        parameters.output = product.result;
+        product.result.describe(parameters.output);
         const bool follows_copy = plan.scratch_bytes() > 0 && parameters.schedule.turn_bytes() == 0;
         reset_turns(call, parameters.schedule);
         if (plan_tiles(call, kernel, config, parameters, follows_copy) != 0)
@@ -296,17 +317,21 @@ int add_launches(rl_call *call, Plan plan, const ImplicitKernels &kernels) {
 int Implicit::list(rl_call *call) const {
     const rl_problem &problem = *call->problem;
     const ImplicitKernels kernels = table(problem, form_of(problem.conv, on_tensor_cores));
-    const int64_t operand_bytes = on_tensor_cores ? 2 : 4;
     return problem.conv.pass == RL_WGRAD
-               ? list_plan(call, GradientPlan(call, on_tensor_cores), kernels, operand_bytes)
-               : list_plan(call, SweepPlan(call, on_tensor_cores), kernels, operand_bytes);
+               ? list_plan(call, GradientPlan(call, on_tensor_cores), kernels, on_tensor_cores)
+               : list_plan(call, SweepPlan(call, on_tensor_cores), kernels, on_tensor_cores);
 }
 
 int Implicit::plan(rl_call *call) const {
     const rl_problem &problem = *call->problem;
     const ImplicitKernels kernels = table(problem, form_of(problem.conv, on_tensor_cores));
-    return problem.conv.pass == RL_WGRAD ? add_launches(call, GradientPlan(call, on_tensor_cores), kernels)
-                                         : add_launches(call, SweepPlan(call, on_tensor_cores), kernels);
+    const ImplicitKernel &chosen = kernels[static_cast<size_t>(choice_of(*call->candidate).config_id)];
+    const auto add = [&](auto kernel) {
+        return problem.conv.pass == RL_WGRAD
+                   ? add_launches(call, GradientPlan(call, on_tensor_cores), chosen.config, kernel)
+                   : add_launches(call, SweepPlan(call, on_tensor_cores), chosen.config, kernel);
+    };
+    return std::visit(add, chosen.kernel);
 }
 
 } // namespace rl::warp::conv

@@ -6,6 +6,8 @@
 #include "warp/tile.cuh"
 #include "warp/tile_kernel.cuh"
 
+#include <variant>
+
 namespace rl::warp::conv {
 
 // What A and B are. The result's adjacent elements always lie along a row of the GEMM.
@@ -14,7 +16,15 @@ enum class Form {
     planar_sweep,    // the same under NCHW: filter x window
     gradient,        // wgrad: dy x window
     planar_gradient, // the same under NCHW on CUDA cores, which read it as it lies
+    // NHWC on CUDA cores, with channels that do not come in fours.
+    ragged_sweep,
+    ragged_gradient,
 };
+
+// The elements in one load: a whole chunk, unless CUDA cores find its elements apart.
+constexpr int load_unit(Form form, int element_bytes) {
+    return element_bytes == 2 || form == Form::sweep || form == Form::gradient ? 16 / element_bytes : 1;
+}
 
 // Ends each phase's sum where its taps end.
 struct PhasedSchedule : Schedule {
@@ -28,11 +38,15 @@ struct PhasedSchedule : Schedule {
     }
 };
 
-using ImplicitParameters = TileParameters<Source, Source, PaddedPlacement, PhasedSchedule>;
+template <bool RowsAreChannels, bool Deep>
+using ImplicitParameters =
+    TileParameters<Source, Source, PaddedPlacement<RowsAreChannels, Deep>, PhasedSchedule>;
 
 struct ImplicitKernel {
     Config config;
-    ptx::Kernel<ImplicitParameters> kernel;
+    std::variant<ptx::Kernel<ImplicitParameters<false, false>>, ptx::Kernel<ImplicitParameters<false, true>>,
+                 ptx::Kernel<ImplicitParameters<true, false>>, ptx::Kernel<ImplicitParameters<true, true>>>
+        kernel;
     bool deep; // for cases with a third axis
 };
 
@@ -40,17 +54,19 @@ using ImplicitKernels = std::vector<ImplicitKernel>;
 
 template <class Mainloops, Form Which, class T, bool Deep>
 ImplicitKernel implicit_kernel(int id) {
-    constexpr int bytes = Mainloops::element_bytes, unit = bytes == 2 ? 8 : 1;
-    constexpr bool wgrad = Which == Form::gradient || Which == Form::planar_gradient;
+    constexpr int bytes = Mainloops::element_bytes, unit = load_unit(Which, bytes);
+    constexpr bool rows_are_positions = Which == Form::sweep || Which == Form::ragged_sweep;
+    constexpr bool wgrad = !rows_are_positions && Which != Form::planar_sweep;
     constexpr bool as_nchw = unit == 1 && (Which == Form::planar_sweep || Which == Form::planar_gradient);
-    using MapA = ChunkMap<T::m, T::k, Which != Form::gradient, T::threads, bytes>;
+    using MapA = ChunkMap<T::m, T::k, !wgrad || as_nchw, T::threads, bytes>;
     using MapB = ChunkMap<T::n, T::k, wgrad == as_nchw, T::threads, bytes>;
-    using LoaderA = std::conditional_t<Which == Form::sweep || (wgrad && unit == 1),
+    using LoaderA = std::conditional_t<rows_are_positions || (wgrad && unit == 1),
                                        WindowLoader<MapA, unit, wgrad, as_nchw, Deep>, MatrixLoader<MapA>>;
-    using LoaderB = std::conditional_t<Which == Form::sweep, MatrixLoader<MapB>,
+    using LoaderB = std::conditional_t<rows_are_positions, MatrixLoader<MapB>,
                                        WindowLoader<MapB, unit, wgrad, as_nchw, Deep>>;
     using Mainloop = typename Mainloops::template Loop<T, LoaderA, LoaderB>;
-    return {config_of<Mainloop>(id), tile_kernel<Mainloop, ImplicitParameters>, Deep};
+    using Parameters = ImplicitParameters<!rows_are_positions, Deep && !wgrad>;
+    return {config_of<Mainloop>(id), ptx::Kernel<Parameters>{tile_kernel<Mainloop, Parameters>}, Deep};
 }
 
 // DeepTile alone serves three dimensions.

@@ -33,20 +33,22 @@ struct Packing {
     Part parts[most_phases];
 };
 
-template <int Count>
+template <bool Deep, int Count>
 PTX_DEVICE void gather(const Packing &p, int row, int chunk, uint32_t (&bits)[Count]) {
     const Packing::Part &part = p.parts[ptx::block_index().y];
-    const int64_t first = part.first + p.rows.offset(row);
+    const int64_t first = part.first + p.rows.offset<false>(row);
     PTX_UNROLL
     for (int i = 0; i < Count; i++) {
         const int column = chunk * Count + i;
         const bool inside =
             column < part.column_count && part.columns.inner.divide(column).remainder < part.real_inner;
-        bits[i] = load_bits(p.from, first + part.columns.offset(column), p.type, inside);
+        bits[i] = load_bits(p.from, first + part.columns.offset<Deep>(column), p.type, inside);
     }
 }
 
-PTX_KERNEL(threads, 1) void pack_rows(PTX_PARAMETERS(Packing) p) {
+template <bool Deep>
+PTX_KERNEL(threads, 1)
+void pack_rows(PTX_PARAMETERS(Packing) p) {
     ptx::allow_next_kernel();
     const uint32_t index = static_cast<uint32_t>(ptx::block_index().x) * threads + ptx::thread_index();
     const uint32_t lane_extent = p.lanes_go_down ? p.row_count : p.row_chunks;
@@ -57,12 +59,12 @@ PTX_KERNEL(threads, 1) void pack_rows(PTX_PARAMETERS(Packing) p) {
     Words words;
     if (p.to_halves) {
         uint32_t bits[8];
-        gather(p, row, chunk, bits);
+        gather<Deep>(p, row, chunk, bits);
         PTX_UNROLL
         for (int i = 0; i < 4; i++)
             words[i] = bits_to_pair(bits[2 * i], bits[2 * i + 1], p.type);
     } else {
-        gather(p, row, chunk, words.values);
+        gather<Deep>(p, row, chunk, words.values);
         PTX_UNROLL
         for (int i = 0; i < 4; i++)
             words[i] = ptx::bit_cast<uint32_t>(bits_to_float(words[i], p.type));
@@ -73,7 +75,10 @@ PTX_KERNEL(threads, 1) void pack_rows(PTX_PARAMETERS(Packing) p) {
 
 int plan_packing(rl_call *call, const Packing &packing, int64_t parts) {
     const int64_t blocks = divide_up<int64_t>(int64_t{packing.row_count} * packing.row_chunks, threads);
-    return add_launch(call, pack_rows, {"packing", {blocks, parts}, threads}, packing);
+    const bool deep = std::any_of(packing.parts, packing.parts + parts,
+                                  [](const Packing::Part &part) { return part.columns.deep.value > 1; });
+    return add_launch(call, deep ? pack_rows<true> : pack_rows<false>, {"packing", {blocks, parts}, threads},
+                      packing);
 }
 
 struct Widening {
@@ -158,8 +163,8 @@ size_t whole_lines(int64_t bytes) {
 
 } // namespace
 
-Activations::Activations(const Planes &stored, bool on_tensor_cores, Pairing pairing)
-    : stored(stored), planes(stored), unit(on_tensor_cores ? 8 : 1), pairing(pairing) {
+Activations::Activations(const Planes &stored, bool on_tensor_cores, int unit, Pairing pairing)
+    : stored(stored), planes(stored), on_tensor_cores(on_tensor_cores), unit(unit), pairing(pairing) {
     if (!on_tensor_cores) {
         scratch_bytes = stored.type == RL_F32 ? 0 : whole_lines(stored.elements() * 4);
         return;
@@ -183,7 +188,7 @@ int Activations::copy(rl_call *call, char *scratch) {
     planes.data = scratch;
     if (pairing.chunks > 0)
         return copy_to_pairs(call, *this);
-    if (unit > 1)
+    if (on_tensor_cores)
         return copy_to_channels_last(call, stored, planes);
     const int64_t count = stored.elements(), blocks = divide_up<int64_t>(count, threads * widened_per_thread);
     return add_launch(call, widen, {"widening", {blocks}, threads},
@@ -230,6 +235,7 @@ int FilterRows::pack(rl_call *call, const PhaseSet &set, char *scratch, Matrix &
             phase.z.first_tap * filter.plane_stride + phase.y.first_tap * filter.row_stride +
                 phase.x.first_tap * filter.column_stride,
             taps_first ? Digits(s, r, across, down, filter.channel_stride).with_depth(t, deep)
+            : t == 1   ? Digits(channels, s, filter.channel_stride, across, down)
                        : Digits(channels, s, filter.channel_stride, across, deep).with_depth(r, down),
             static_cast<int>(phase.taps() * channels), taps_first ? s : static_cast<int>(filter.channels)};
     }

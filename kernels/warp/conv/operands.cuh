@@ -17,12 +17,13 @@ struct Pairing {
 // fp32 in either layout.
 struct Activations {
     Planes stored, planes;
+    bool on_tensor_cores;
     int unit;             // the elements in one load
     size_t scratch_bytes; // a multiple of 256; 0 if it is read where it is
 
     Pairing pairing;
 
-    Activations(const Planes &stored, bool on_tensor_cores, Pairing pairing = {});
+    Activations(const Planes &stored, bool on_tensor_cores, int unit, Pairing pairing = {});
 
     int64_t units() const { return planes.elements() / unit; }
 

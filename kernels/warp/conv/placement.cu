@@ -5,7 +5,7 @@ namespace rl::warp::conv {
 namespace {
 
 // `adjacent` divides every offset at which a run of neighbouring columns begins, and the run's length.
-Result make_result(const rl_call *call, const Placement &placement, int64_t vector_channels,
+Result make_result(const rl_call *call, const ResultLayout &placement, int64_t vector_channels,
                    bool vector_runs_down, int64_t adjacent) {
     const rl_type type = call->problem->out;
     const rl_epilogue &epilogue = call->problem->conv.epilogue;
@@ -32,8 +32,7 @@ Result make_result(const rl_call *call, const Placement &placement, int64_t vect
 
 Result sweep_result(const rl_call *call, const Sweep &sweep, const PhaseSet &set, bool planar) {
     const Planes &output = sweep.output;
-    Placement placement = {};
-    placement.rows_are_channels = planar;
+    ResultLayout placement = {};
     placement.channel_stride = static_cast<int>(output.channel_stride);
     placement.digits =
         Digits(set.front().x.outputs, set.front().y.outputs, output.column_stride * sweep.x.output_step,
@@ -53,8 +52,7 @@ Result sweep_result(const rl_call *call, const Sweep &sweep, const PhaseSet &set
 Result filter_result(const rl_call *call, const Planes &filter, FilterOrder order) {
     const int64_t channels = order.rows_are_k ? filter.channels : filter.images;
     const int64_t channel_stride = order.rows_are_k ? filter.channel_stride : filter.image_stride;
-    Placement placement = {};
-    placement.rows_are_channels = true;
+    ResultLayout placement = {};
     placement.channel_stride =
         static_cast<int>(order.rows_are_k ? filter.image_stride : filter.channel_stride);
     placement.digits = order.taps_first ? Digits(filter.width, filter.depth * filter.height,

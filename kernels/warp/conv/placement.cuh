@@ -21,11 +21,12 @@ struct Digits {
         : inner(inner), middle(middle), inner_stride(static_cast<int>(inner_stride)),
           middle_stride(static_cast<int>(middle_stride)), outer_stride(outer_stride) {}
 
+    template <bool Deep>
     PTX_DEVICE int64_t offset(int index) const {
         const Division low = inner.divide(index), high = middle.divide(low.quotient);
         const int64_t within =
             int64_t{low.remainder} * inner_stride + int64_t{high.remainder} * middle_stride;
-        if (deep.value == 1)
+        if (!Deep)
             return within + static_cast<uint32_t>(high.quotient) * outer_stride;
         const Division top = deep.divide(high.quotient);
         return within + static_cast<uint32_t>(top.remainder) * deep_stride +
@@ -41,25 +42,28 @@ struct Digits {
 };
 
 // One side of the GEMM is channels, and the other has digits. A batch item is one group of one phase.
-struct Placement {
-    bool rows_are_channels;
+struct ResultLayout {
     int channel_stride;
     Digits digits;
     Divisor groups;
     int64_t group_stride, phase_offsets[most_phases];
     int group_channels; // of a vector C; 0 for a matrix
+};
 
+// Each kernel knows which side is which, so that neighbouring results share the arithmetic.
+template <bool RowsAreChannels, bool Deep>
+struct Placement : ResultLayout {
     PTX_DEVICE int64_t offset(int batch, int row, int column) const {
         const auto [phase, group] = groups.divide(batch);
         return phase_offsets[phase] + group * group_stride +
-               int64_t{rows_are_channels ? row : column} * channel_stride +
-               digits.offset(rows_are_channels ? column : row);
+               int64_t{RowsAreChannels ? row : column} * channel_stride +
+               digits.offset<Deep>(RowsAreChannels ? column : row);
     }
 
     PTX_DEVICE int64_t c_offset(int batch, int row, int column) const {
         if (group_channels == 0)
             return offset(batch, row, column);
-        return channel(batch, rows_are_channels ? digits.inner.divide(column).remainder : column);
+        return channel(batch, RowsAreChannels ? digits.inner.divide(column).remainder : column);
     }
 
     PTX_DEVICE int channel(int batch, int in_group) const {
@@ -67,25 +71,33 @@ struct Placement {
     }
 };
 
-struct PaddedPlacement : Placement {};
+template <bool RowsAreChannels, bool Deep>
+struct PaddedPlacement : Placement<RowsAreChannels, Deep> {};
+
+// What a matrix does not have: columns that are only padding, and a vector C that runs down the rows. Both
+// occur only where rows are channels.
+struct RowExtras {
+    int real_inner, real_middle; // of the columns' digits; 0 if none is padding
+    float row_alpha, row_beta;   // if the latter is not 0, they stand in for those of `epilogue`
+};
 
 } // namespace rl::warp::conv
 
 namespace rl {
 
-// Adds what a matrix does not have: columns that are only padding, and a vector C that runs down the rows.
-template <>
-struct Output<warp::conv::PaddedPlacement> : Output<warp::conv::Placement> {
-    int real_inner, real_middle; // of the columns' digits; 0 if none is padding
-    float row_alpha, row_beta;   // if the latter is not 0, they stand in for those of `epilogue`
+template <bool RowsAreChannels, bool Deep>
+struct Output<warp::conv::PaddedPlacement<RowsAreChannels, Deep>>
+    : Output<warp::conv::Placement<RowsAreChannels, Deep>>, warp::conv::RowExtras {
+    using Plain = Output<warp::conv::Placement<RowsAreChannels, Deep>>;
+    using Plain::c, Plain::mapping, Plain::type;
 
     PTX_DEVICE bool only_rounds_to(rl_type rounded) const {
-        return real_inner == 0 && row_beta == 0.0f && Output<warp::conv::Placement>::only_rounds_to(rounded);
+        return (!RowsAreChannels || (real_inner == 0 && row_beta == 0.0f)) && Plain::only_rounds_to(rounded);
     }
 
     template <int Width, int Count>
     PTX_DEVICE void finish(int batch, Runs<Width, Count> &runs) const {
-        if (real_inner > 0) {
+        if (RowsAreChannels && real_inner > 0) {
             PTX_UNROLL
             for (int i = 0; i < Count; i++) {
                 const Division low = mapping.digits.inner.divide(runs.column[i]);
@@ -93,7 +105,7 @@ struct Output<warp::conv::PaddedPlacement> : Output<warp::conv::Placement> {
                                   (mapping.digits.middle.divide(low.quotient).remainder < real_middle);
             }
         }
-        if (row_beta != 0.0f) {
+        if (RowsAreChannels && row_beta != 0.0f) {
             uint32_t bits[Count];
             PTX_UNROLL
             for (int i = 0; i < Count; i++)
@@ -104,7 +116,7 @@ struct Output<warp::conv::PaddedPlacement> : Output<warp::conv::Placement> {
                 return scale_and_add_c(of_rows, sum, bits_to_float(bits[i], type));
             });
         }
-        Output<warp::conv::Placement>::finish(batch, runs);
+        Plain::finish(batch, runs);
     }
 };
 
@@ -112,7 +124,12 @@ struct Output<warp::conv::PaddedPlacement> : Output<warp::conv::Placement> {
 
 namespace rl::warp::conv {
 
-using Result = Output<PaddedPlacement>;
+struct Result : Output<ResultLayout>, RowExtras {
+    template <bool RowsAreChannels, bool Deep>
+    void describe(Output<PaddedPlacement<RowsAreChannels, Deep>> &output) const {
+        output = {{c, d, {mapping}, epilogue, type, run}, *this};
+    }
+};
 
 // A sweep's result: positions by channels, or channels by positions if `planar`.
 Result sweep_result(const rl_call *call, const Sweep &sweep, const PhaseSet &set, bool planar);
@@ -124,6 +141,7 @@ struct FilterOrder {
     int64_t column_channels, column_taps; // channels and s, with padding
 };
 
+// Its rows are channels, and its digits have no depth.
 Result filter_result(const rl_call *call, const Planes &filter, FilterOrder order);
 
 } // namespace rl::warp::conv

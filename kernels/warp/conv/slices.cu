@@ -11,7 +11,7 @@ constexpr int most_warps = 16, in_flight = 8;
 
 struct Parameters {
     Slices slices;
-    Result result;
+    Output<PaddedPlacement<true, false>> result;
     int group_rows;
 };
 
@@ -50,8 +50,9 @@ int Slices::add_up(rl_call *call, const Planes &filter) const {
     const int threads = 32 * ptx::min(most_warps, divide_up(count, in_flight));
     ptx::Launch launch = {"split-K reduction", {divide_up(elements, 32)}, threads, threads * sizeof(float)};
     launch.dependent = true;
-    const Result result = filter_result(call, filter, {true, false, filter.channels, filter.width});
-    return add_launch(call, add_slices, launch, Parameters{*this, result, static_cast<int>(filter.images)});
+    Parameters parameters = {*this, {}, static_cast<int>(filter.images)};
+    filter_result(call, filter, {true, false, filter.channels, filter.width}).describe(parameters.result);
+    return add_launch(call, add_slices, launch, parameters);
 }
 
 } // namespace rl::warp::conv

@@ -8,8 +8,8 @@ namespace rl::warp::conv {
 
 // A position or a tap. An element is at the sum of one of each, and is zero if that is outside the image.
 struct Place {
-    // In 16-byte chunks on tensor cores and in floats on CUDA cores. It wraps around at 2^32, which does no
-    // harm as long as the tensor has no more than that.
+    // In loads: 16-byte chunks or single floats. It wraps around at 2^32, which does no harm as long as the
+    // tensor has no more than that.
     uint32_t offset;
     uint32_t coordinates; // see Window
 };
@@ -18,18 +18,21 @@ struct Place {
 // coordinate below zero clears its own. Taking the word from `limit` does the same for one that is too large.
 struct Window {
     struct Taps {
-        Divisor deep, down, across;
+        Divisor down, across;
         Place origin;
     };
 
     const char *data;
     uint32_t image_stride, group_stride, channel_stride;
-    Place next_plane, next_row, next_column, next_tap_deep, next_tap_down, next_tap_across;
+    Place next_row, next_column, next_tap_down, next_tap_across;
     uint32_t guards, limit;
-    int extent;                    // m or n
-    Divisor planes, rows, columns; // of positions
+    int extent;            // m or n
+    Divisor rows, columns; // of positions
     Divisor groups, channels;
     Taps phases[most_phases];
+    // The third axis lies apart, so that a kernel without it reads its parameters in fewer, wider loads.
+    Place next_plane, next_tap_deep;
+    Divisor planes, deep_taps[most_phases];
 };
 
 // What a kernel gets for A and for B, whichever loader it has for them.
@@ -68,7 +71,10 @@ class WindowLoader {
     PTX_DEVICE Chunk load(int i) const {
         if constexpr (loads == 1) {
             const Load load = locate(i, 0);
-            return load.inside ? ptx::load_global<Chunk>(load.address) : Chunk{};
+            if constexpr (Map::element_bytes == 4) // a step takes only a quarter of a line
+                return load.inside ? ptx::load_ahead<Chunk>(load.address) : Chunk{};
+            else
+                return load.inside ? ptx::load_global<Chunk>(load.address) : Chunk{};
         } else {
             Chunk chunk;
             PTX_UNROLL
@@ -129,11 +135,12 @@ class WindowLoader {
     PTX_DEVICE Place tap(uint32_t index) const {
         // k is never negative, but ptxas does not know: so it reads the divisors anew and spares six
         // registers.
-        const Window::Taps &taps = window->phases[SumsPositions ? 0 : phase + (k >> 31)];
+        const int own_phase = SumsPositions ? 0 : phase + (k >> 31);
+        const Window::Taps &taps = window->phases[own_phase];
         const Division low = (TapsFirst ? taps.across : window->channels).divide(index / Unit);
         const Division high = (TapsFirst ? taps.down : taps.across).divide(low.quotient);
         if constexpr (TapsFirst) {
-            const Division top = split_depth(taps.deep, high.quotient);
+            const Division top = split_depth(window->deep_taps[own_phase], high.quotient);
             return deepen(move(top.quotient * window->channel_stride, high.remainder, window->next_tap_down,
                                low.remainder, window->next_tap_across),
                           top.remainder, window->next_tap_deep);
