@@ -1,5 +1,5 @@
 #include "simt/gemm.cuh"
 
 rl::warp::GemmKernels rl::simt::f16_gemm_kernels(rl_layout layout) {
-    return gemm_kernels<Mainloops<RL_F16>>(layout, NarrowGemmTiles{});
+    return gemm_kernels<NarrowMainloops<RL_F16>>(layout, NarrowGemmTiles{});
 }
