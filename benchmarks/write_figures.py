@@ -125,6 +125,27 @@ def gemm_times(record: Record) -> str:
     return markdown(["Time in us", *(f"`{kernel}`" for kernel in kernels)], rows)
 
 
+def low_precision_peers(record: Record) -> str:
+    """A mean is blank unless that baseline has a right, tuned time on every case of the tag."""
+    run = record.first_run("targets/low-precision")
+    if not run:
+        return "The record has no run of `targets/low-precision`."
+    kernels = ["cublaslt", "deepgemm", "humming"]
+    times: dict[str, dict[int, dict[str, float]]] = {}
+    for row in record.query(f"""
+            SELECT tag, entry, kernel, time_us FROM results
+            WHERE run_id = {run["run_id"]} AND pick = 'tuned' AND time_us > 0 ORDER BY entry"""):
+        times.setdefault(row["tag"], {}).setdefault(row["entry"], {})[row["kernel"]] = row["time_us"]
+
+    def speedup(cases: Sequence[dict[str, float]], kernel: str) -> str:
+        if any(kernel not in case or "sm90" not in case for case in cases):
+            return ""
+        return f"{statistics.geometric_mean(case[kernel] / case['sm90'] for case in cases):.2f}"
+
+    rows = [[tag, *(speedup(list(cases.values()), k) for k in kernels)] for tag, cases in times.items()]
+    return markdown(["Mean speed-up over", *(f"`{kernel}`" for kernel in kernels)], rows)
+
+
 def gemm_controls(record: Record) -> str:
     """The runs of benchmarks/record that name their cases, as opposed to a suite."""
     means: dict[tuple[str, str], list[float]] = {}
@@ -191,6 +212,7 @@ TABLES: dict[str, Callable[[Record], str]] = {
     "gemm controls": gemm_controls,
     "unseen": by_tag("targets/unseen"),
     "low precision": by_tag("targets/low-precision"),
+    "low precision peers": low_precision_peers,
     "moe": by_tag("targets/moe"),
     "conv": by_tag("targets/conv"),
     "video": by_tag("video-vae"),
