@@ -33,7 +33,7 @@ struct Divisor {
         multiplier = static_cast<uint32_t>((excess << 32) / static_cast<uint64_t>(divisor) + 1);
     }
 
-    PTX_DEVICE Division divide(int dividend) const {
+    PTX_HOST_DEVICE Division divide(int dividend) const {
         const auto bits = static_cast<uint32_t>(dividend);
         const auto quotient = static_cast<int>((ptx::multiply_high(bits, multiplier) + bits) >> shift);
         return {quotient, dividend - quotient * value};

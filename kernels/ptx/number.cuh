@@ -99,8 +99,12 @@ PTX_DEVICE float fast_reciprocal(float x) {
 }
 
 // The upper 32 bits of the product.
-PTX_DEVICE uint32_t multiply_high(uint32_t a, uint32_t b) {
+PTX_HOST_DEVICE uint32_t multiply_high(uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
     return __umulhi(a, b);
+#else
+    return static_cast<uint32_t>(uint64_t{a} * b >> 32);
+#endif
 }
 
 // Nibble i of the selector chooses byte i of the result: 0 to 3 from a, 4 to 7 from b.

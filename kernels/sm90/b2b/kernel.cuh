@@ -29,7 +29,7 @@ struct FusedBlock : LoneBlock {
         return {p.layout, shared};
     }
 
-    PTX_DEVICE void set_up() const {
+    PTX_DEVICE void set_up(int) const {
         if (!ptx::elect_one())
             return;
         const int producer = warp - consumer_warps, index = warp / 4;

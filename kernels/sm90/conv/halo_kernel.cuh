@@ -117,7 +117,7 @@ struct HaloBlock : LoneBlock {
     PTX_DEVICE HaloBlock(const HaloParameters &p, uint32_t shared, int warp)
         : p(p), shared(shared), warp(warp) {}
 
-    PTX_DEVICE void set_up() const {
+    PTX_DEVICE void set_up(int) const {
         constexpr int warps = halo_threads / 32;
         if (!ptx::elect_one())
             return;

@@ -116,7 +116,7 @@ struct ConvBlock {
     }
 
     // Every block has a first item.
-    PTX_DEVICE void set_up() { queue.next(work); }
+    PTX_DEVICE void set_up(int) { queue.next(work); }
 
     template <class Start>
     PTX_DEVICE void produce(int producer, Start start) {

@@ -84,7 +84,7 @@ void sm90_reduce(PTX_PARAMETERS(ReduceParameters<Result>) p) {
     const int patch = tile >> schedule.team_size_log2(), member = tile - (patch << schedule.team_size_log2());
     const int quad = part * block_quads + (thread & (block_quads - 1));
     Work work;
-    schedule.place(work, patch, member, shape.tile_m, shape.tile_n);
+    schedule.place(work, schedule.position(patch, member), shape.tile_m, shape.tile_n);
     int row, column;
     locate_quad(shape, quad, row, column);
     const int64_t slice_stride = int64_t{shape.tile_quads} << schedule.team_size_log2();

@@ -12,9 +12,9 @@
 namespace rl::sm90 {
 
 struct GemmParameters {
-    Schedule schedule;
     RingShape ring;
     int form;
+    Schedule schedule;
     Exchange exchange;
     BoxLoader a, b;
     Output output;
@@ -158,9 +158,9 @@ struct GemmBlock {
     PTX_DEVICE int sharers() const { return p.ring.sharers; }
     PTX_DEVICE bool feeds_reduction() const { return p.schedule.reduction == Reduction::global; }
 
-    PTX_DEVICE void set_up() const {
+    PTX_DEVICE void set_up(int index) const {
         if (ptx::elect_one())
-            ring().initialise(warp, consumer_warps, 2, Tile::warps);
+            ring().template initialise_up_to<most_stages_of<Tile>>(index, 2, Tile::warps);
     }
 
     template <class Start>
@@ -171,10 +171,6 @@ struct GemmBlock {
     template <class Start, class Queue>
     PTX_DEVICE void load(int producer, Start start, const Queue &queue) const {
         const Ring stages = ring();
-        if (producer == 2 && ptx::elect_one())
-            p.a.prefetch();
-        if (producer == 3 && ptx::elect_one())
-            p.b.prefetch();
         const bool is_a = producer == 0;
         const auto starts_loading = [&] {
             start();

@@ -24,17 +24,15 @@ struct GatedBlock : GemmBlock<Doubled<Tile>, Forms, GatedEpilogue<Tile, Type>> {
     PTX_DEVICE GatedBlock(const GatedParameters &p, uint32_t shared, int warp)
         : Plain(p, shared, warp), p(p) {}
 
-    PTX_DEVICE void set_up() const {
+    PTX_DEVICE void set_up(int index) const {
         if (ptx::elect_one())
-            this->ring().initialise(this->warp, Plain::consumer_warps, 3, Tile::warps);
+            this->ring().template initialise_up_to<most_stages_of<Doubled<Tile>>>(index, 3, Tile::warps);
     }
 
     template <class Start>
     PTX_DEVICE void produce(int producer, Start start) const {
         const Ring stages = this->ring();
         const BoxLoader &loader = producer == 0 ? p.a : producer == 1 ? p.b : p.up;
-        if (ptx::elect_one())
-            loader.prefetch();
         const auto starts_loading = [&] {
             start();
             ptx::wait_for_previous_kernel();

@@ -35,6 +35,7 @@ class RaggedKQueue {
         return true;
     }
 
+    PTX_DEVICE void first(Work &work) { next(work); }
     PTX_DEVICE bool next_unplaced(Work &work) { return next(work); }
     PTX_DEVICE static void place(Work &) {}
     PTX_DEVICE bool is_drained() const { return tiles.is_drained(); }

@@ -62,14 +62,14 @@ class RaggedMBlock {
     PTX_DEVICE int sharers() const { return p.ring.sharers; }
     PTX_DEVICE static bool feeds_reduction() { return false; }
 
-    PTX_DEVICE void set_up() const {
+    PTX_DEVICE void set_up(int index) const {
         if (!ptx::elect_one())
             return;
-        if (warp == 0) {
+        if (index == 0) {
             Mailbox(shared).initialise(consumer_warps + loaders);
             Dispatcher::initialise(p.dispatch, shared);
         }
-        ring().initialise(warp, consumer_warps, loaders, consumer_warps);
+        ring().template initialise_up_to<max_stages>(index, loaders, consumer_warps);
     }
 
     template <class Start>

@@ -42,7 +42,7 @@ class Int4Block : public LoneBlock {
     PTX_DEVICE Int4Block(const Int4Parameters &p, uint32_t shared, int warp)
         : p(p), shared(shared), warp(warp), work(p.grid.work()) {}
 
-    PTX_DEVICE void set_up() const {
+    PTX_DEVICE void set_up(int) const {
         prefetch();
         if (!ptx::elect_one())
             return;

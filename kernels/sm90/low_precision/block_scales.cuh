@@ -42,11 +42,11 @@ class ScaleLoader {
     PTX_DEVICE ScaleLoader(const BlockScales &scales, uint32_t shared, const Ring &ring)
         : scales(scales), shared(shared), ring(ring) {}
 
-    // As Ring::initialise.
-    PTX_DEVICE static void initialise(uint32_t shared, int stages, int warp) {
-        PTX_NO_UNROLL
-        for (int stage = warp; stage < stages; stage += Tile::warps)
+    // As Ring::initialise_up_to.
+    PTX_DEVICE static void initialise(uint32_t shared, int warp) {
+        for_own_stages<Tile::most_stages>(warp, [&](int stage) {
             ptx::barrier_init(scales_read_barrier(shared, stage), 32 * Tile::warps);
+        });
     }
 
     PTX_DEVICE void load(const Work &work) {

@@ -25,7 +25,7 @@ bool suits_lean_kernels(const rl_problem &problem) {
            has_lean_results(problem);
 }
 
-// Large lean tiles have one kernel with block scales and one without.
+// Lean tiles have one kernel with block scales and one without.
 TileKernels promoted_tiles_for(const rl_gemm &gemm) {
     TileKernels tiles = gemm.scale == RL_SCALE_BLOCK && gemm.k > 0 ? block_scaled_tiles() : unscaled_tiles();
     for (const TileKernel &tile : promoted_tiles())

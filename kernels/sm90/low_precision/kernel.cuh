@@ -289,27 +289,27 @@ struct Block {
     PTX_DEVICE static bool feeds_reduction() { return false; }
     PTX_DEVICE bool has_scales() const { return reads_scales<Tile>(p.scales); }
 
-    PTX_DEVICE void set_up() const {
+    PTX_DEVICE void set_up(int index) const {
         if (!ptx::elect_one())
             return;
-        if (warp == 0)
+        if (index == 0)
             Queue::initialise(p, shared, consumer_warps + 2 + has_scales());
         if constexpr (Tile::promotes) {
-            static_assert(scale_barriers_offset + 8 * Tile::most_stages <= Mailbox::offset,
+            static_assert(scale_barriers_offset + 8 * round_up(Tile::most_stages, set_up_warps) <=
+                              Mailbox::offset,
                           "the barriers fit");
             if (has_scales())
-                ScaleLoader<Tile>::initialise(shared, p.ring.stages, warp);
+                ScaleLoader<Tile>::initialise(shared, index);
         }
-        ring().initialise(warp, consumer_warps, 2 + (has_scales() ? scale_arrivals : 0), Tile::warps);
+        ring().template initialise_up_to<most_stages_of<Tile>>(index, 2 + (has_scales() ? scale_arrivals : 0),
+                                                               Tile::warps);
     }
 
     template <class Start>
     PTX_DEVICE void produce(int producer, Start start) const {
         const Ring stages = ring();
-        if (producer == 2 && ptx::elect_one())
-            p.a.prefetch();
-        if (producer == 3 && ptx::elect_one())
-            p.b.prefetch();
+        if (Tile::is_grouped && producer < 2 && ptx::elect_one()) // they wait for their first tile
+            (producer == 0 ? p.a : p.b).prefetch();
         const auto begin = [&] {
             start();
             ptx::wait_for_previous_kernel();

@@ -10,13 +10,12 @@
 namespace rl::sm90::low_precision {
 
 struct Parameters {
-    HeadStart head_starts[2];
-    Schedule schedule;
     RingShape ring;
     int form;
-
+    Schedule schedule;
     Exchange exchange;
     BoxLoader a, b;
+    HeadStart head_starts[2];
     BlockScales scales;
     Dispatch dispatch;
     Results output;

@@ -14,7 +14,7 @@ constexpr int step_words = row_bytes / 4;
 // In the block of barriers, which also holds the ring's and, between these two, the Mailbox.
 constexpr int scale_barriers_offset = 544, scales_offset = 832;
 
-// Whether a kernel's cases have block scales. The mainloop of a large tile has no time to ask.
+// Whether a kernel's cases have block scales. The mainloop of a lean tile has no time to ask.
 enum class BlockScaling { never, maybe, always };
 
 // The sums stay in the tensor cores' accumulators from the first step to the last.
@@ -55,8 +55,8 @@ struct Promoted : Tile<Consumers, 1, N> {
     static constexpr int scale_bytes = 4 * (64 * Consumers + round_up(runs, 2));
 
     static constexpr int buffers = Buffers, staging_bytes = Buffers * chunk_bytes;
-    static constexpr int most_stages =
-        (227 * 1024 - barrier_bytes - 4 * Consumers * staging_bytes) / ((64 * Consumers + N) * row_bytes);
+    static constexpr int most_stages = (most_shared_bytes - barrier_bytes - 4 * Consumers * staging_bytes) /
+                                       ((64 * Consumers + N) * row_bytes);
     static constexpr int staging_offset = round_up(scales_offset + most_stages * scale_bytes, 1024);
     static constexpr int stages_offset = staging_offset + 4 * Consumers * staging_bytes;
 };

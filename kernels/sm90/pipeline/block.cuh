@@ -4,8 +4,8 @@
 //
 //     consumer_warps         how many warps come before the producers' four
 //     producer_registers     a thread's, once it has given its spare ones to the consumers; 0 to keep them
-//     producers_look_ahead   producers work out their first load while the consumers set up
-//     set_up()               initialises the mbarriers, by every warp that does not look ahead
+//     producers_look_ahead   two producers work out their first load while the other two set up
+//     set_up(warp)           initialises the mbarriers; `warp` counts those that set up, which else are all
 //     sharers()              how many blocks multicast to each other
 //     feeds_reduction()      whether the next kernel may be launched early
 //     produce(warp, start)   calls start() once, before it touches an mbarrier; `warp` counts from 0 to 3
@@ -43,7 +43,7 @@ PTX_HOST_DEVICE constexpr int consumer_registers(int consumer_warps, int produce
 // The body of a kernel with PTX_KERNEL(32 * Block::consumer_warps + 128, 1).
 template <class Block, class Parameters>
 PTX_DEVICE void run_block(const Parameters &p) {
-    constexpr int consumer_threads = 32 * Block::consumer_warps, threads = consumer_threads + 128;
+    constexpr int consumer_threads = 32 * Block::consumer_warps;
     const int warp = uniform_warp_index(), producer = warp - Block::consumer_warps;
     const uint32_t shared = ptx::shuffle(ptx::shared_base(), 0); // or it is computed again at every use
     Block block(p, shared, warp);
@@ -52,18 +52,21 @@ PTX_DEVICE void run_block(const Parameters &p) {
             ptx::shrink_registers<Block::producer_registers>();
     };
     if constexpr (Block::producers_look_ahead) {
-        if (warp >= Block::consumer_warps)
+        constexpr int set_up_threads = consumer_threads + 32 * set_up_warps;
+        if (producer >= 4 - set_up_warps) {
+            block.set_up(producer - (4 - set_up_warps));
+            ptx::arrive_named(consumers_barrier, set_up_threads);
+        }
+        if (producer >= 0)
             return block.produce(producer, [&] {
-                ptx::sync_named(start_barrier, threads);
+                ptx::sync_named(start_barrier, 128);
                 meet_team(block.sharers());
                 give_registers();
             });
-        block.set_up();
-        ptx::arrive_named(start_barrier, threads);
-        ptx::sync_named(consumers_barrier, consumer_threads);
+        ptx::sync_named(consumers_barrier, set_up_threads);
         meet_team(block.sharers());
     } else {
-        block.set_up();
+        block.set_up(warp);
         ptx::sync_block();
         meet_team(block.sharers());
         if (warp >= Block::consumer_warps)

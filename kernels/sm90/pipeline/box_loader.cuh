@@ -38,11 +38,15 @@ struct BoxLoader {
         const Route route = {offset + part * part_rows * row_bytes, bytes, slabs,
                              ranks == 1 ? 0 : ranks << first_rank};
         Work work = {};
-        queue.next(work); // every block has some
-        ptx::Coordinates at = first_box<Step>(side, work, part);
+        queue.first(work);
+        ptx::Coordinates at = box_at<Step>(side, work, part, {0, 0, strided_origin(items, work.batch), 0});
+        if (ptx::elect_one()) // which also keeps ptxas from moving the work above behind start()
+            prefetch();
         if (!start() || !ptx::elect_one())
             return;
-        for (;; at = first_box<Step>(side, work, part)) {
+        for (bool has_box = items.pointers == nullptr;; has_box = false) {
+            if (__builtin_expect(!has_box, 0))
+                at = first_box<Step>(side, work, part);
             if (route.ranks == 0)
                 load_steps<false, Step>(ring, route, at, work.k_end - work.k_begin);
             else
@@ -60,7 +64,11 @@ struct BoxLoader {
 
     template <int Step = step_k>
     PTX_DEVICE ptx::Coordinates first_box(Side side, const Work &work, int part) const {
-        const ptx::Coordinates origin = item_origin(items, work.batch);
+        return box_at<Step>(side, work, part, item_origin(items, work.batch));
+    }
+
+    template <int Step>
+    PTX_DEVICE ptx::Coordinates box_at(Side side, const Work &work, int part, ptx::Coordinates origin) const {
         const int outer = side == Side::a ? work.m : work.n, k = work.k_begin * Step - work.padding;
         return {slabs != 0 ? outer : k, (slabs != 0 ? k : outer) + part * part_rows, origin.z,
                 origin.w + outside};

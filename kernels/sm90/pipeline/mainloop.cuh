@@ -83,17 +83,26 @@ PTX_DEVICE void multiply_stage(Register (&sums)[Fragments][Count], uint32_t a, u
     ptx::wgmma_commit();
 }
 
-// Calls function(std::integral_constant<int, form>), where the form's bit is set in `Forms`.
-template <unsigned Forms, int Form = 0, class Function>
+// The forms in whose number this bit is set.
+constexpr unsigned forms_with_bit[] = {0xaaaaaaaa, 0xcccccccc, 0xf0f0f0f0, 0xff00ff00, 0xffff0000};
+
+// Calls function(std::integral_constant<int, form>), where the form's bit is set in `Forms`. It tests bits,
+// since ptxas turns a chain of comparisons into a jump table, which a launch must fetch from memory.
+template <unsigned Forms, int Bit = 4, int Form = 0, class Function>
 PTX_DEVICE void with_form(int form, Function function) {
-    if constexpr ((Forms >> Form & 1) == 0)
-        with_form<Forms, Form + 1>(form, function);
-    else if constexpr (Forms >> Form == 1)
+    if constexpr (Bit < 0) {
         function(std::integral_constant<int, Form>{});
-    else if (form == Form)
-        function(std::integral_constant<int, Form>{});
-    else
-        with_form<Forms, Form + 1>(form, function);
+    } else {
+        constexpr unsigned set = Forms & forms_with_bit[Bit], clear = Forms & ~set;
+        if constexpr (set == 0)
+            with_form<clear, Bit - 1, Form>(form, function);
+        else if constexpr (clear == 0)
+            with_form<set, Bit - 1, Form | 1 << Bit>(form, function);
+        else if ((form & 1 << Bit) == 0)
+            with_form<clear, Bit - 1, Form>(form, function);
+        else
+            with_form<set, Bit - 1, Form | 1 << Bit>(form, function);
+    }
 }
 
 template <class Register, int Fragments, int Count>

@@ -10,10 +10,15 @@ namespace rl::sm90 {
 // when it fills in zeros, and its outer two dimensions step so far that addresses wrap around.
 constexpr int far_stride_log2 = 35;
 
+// The third coordinate of an item, unless the batch is of pointers.
+PTX_DEVICE int strided_origin(const Batched &items, int batch) {
+    return items.stride_bytes == 0 ? 0 : batch;
+}
+
 // The outer two coordinates of an item.
 PTX_DEVICE ptx::Coordinates item_origin(const Batched &items, int batch) {
     if (items.pointers == nullptr)
-        return {0, 0, items.stride_bytes == 0 ? 0 : batch, 0};
+        return {0, 0, strided_origin(items, batch), 0};
     const uint64_t offset =
         ptx::load_read_only<uint64_t>(items.pointers + batch) - ptx::bit_cast<uint64_t>(items.first);
     return {0, 0, static_cast<int>(offset >> 4 & INT32_MAX), static_cast<int>(offset >> far_stride_log2)};

@@ -12,6 +12,14 @@ struct RingShape {
     int sharers; // blocks that multicast to each other: the whole cluster, or 1
 };
 
+// Deals stages out to the warps that set up. The last may be spare.
+template <int Stages, class Visit>
+PTX_DEVICE void for_own_stages(int warp, Visit visit) {
+    PTX_UNROLL
+    for (int stage = 0; stage < Stages; stage += set_up_warps)
+        visit(stage + warp);
+}
+
 // One role's view of the ring. Loaders and consumers each walk the same stages in the same order.
 class Ring {
   public:
@@ -32,6 +40,17 @@ class Ring {
         }
         if (warp >= warps - 2)
             ptx::barrier_init(turn_barrier(warps - 1 - warp), 4);
+        ptx::fence_barrier_init();
+    }
+
+    // The same by the warps that set up, in straight code, which needs one fence and not one for each stage.
+    template <int Stages>
+    PTX_DEVICE void initialise_up_to(int warp, int loads, int readers) const {
+        for_own_stages<Stages>(warp, [&](int stage) {
+            ptx::barrier_init(full_barrier(stage), loads);
+            ptx::barrier_init(empty_barrier(stage), readers * shape.sharers);
+        });
+        ptx::barrier_init(turn_barrier(warp), 4);
         ptx::fence_barrier_init();
     }
 

@@ -28,24 +28,43 @@ struct Work {
     int padding = 0;    // its first step begins so far before k = 0, where TMA reads zeros
 };
 
+constexpr int most_resident_blocks = 144; // Hopper has no more SMs
+
+struct TilePosition {
+    int row, column, batch; // in tiles
+};
+
+struct Item {
+    int patch, slice;
+};
+
+// No index in the first wave exceeds its number of blocks.
+struct alignas(4) FirstItem {
+    uint8_t row, column, batch, slice;
+};
+
 struct Schedule {
+    // A block's first load waits for each line of the parameters that it reads, so these lie together.
     int team_m_log2, team_n_log2;
     int teams;
     int items; // before stream-K
     int steps; // of a whole tile
     Reduction reduction;
-    Divisor slices;
     EvenCut slice_steps;
+    int last_m = INT32_MAX, last_n = INT32_MAX; // where a tile may begin
+
+    Divisor slices;
     bool slices_first;  // neighbouring items are slices of one patch, and not patches of one slice
     Divisor fast_count; // of whichever comes first
 
     // Patches go down a band of rows and then across, so that those in flight share operands in L2.
     Divisor batch_patches, band_patches, band_rows, last_band_rows;
     int whole_bands, columns;
-    int last_m = INT32_MAX, last_n = INT32_MAX; // where a tile may begin
 
     int stream_teams;
     EvenCut stream_steps;
+
+    FirstItem first_items[most_resident_blocks]; // by block; to work them out would delay the first loads
 
     PTX_DEVICE int team_size_log2() const { return team_m_log2 + team_n_log2; }
     PTX_DEVICE int team() const { return ptx::block_index().x >> team_size_log2(); }
@@ -53,16 +72,26 @@ struct Schedule {
     PTX_DEVICE int member_m() const { return member() & ((1 << team_m_log2) - 1); }
     PTX_DEVICE int member_n() const { return member() >> team_m_log2; }
 
-    PTX_DEVICE void place(Work &work, int patch, int member, int tile_m, int tile_n) const {
+    PTX_HOST_DEVICE Item item(int index) const {
+        const auto [slow, fast] = fast_count.divide(index);
+        return {slices_first ? slow : fast, slices_first ? fast : slow};
+    }
+
+    PTX_HOST_DEVICE TilePosition position(int patch, int member) const {
         const auto [batch, in_batch] = batch_patches.divide(patch);
         const auto [band, in_band] = band_patches.divide(in_batch);
         const Divisor rows = band < whole_bands ? band_rows : last_band_rows;
         const auto [across, down] = rows.divide(in_band);
         const int row = band * band_rows.value + down;
         const int column = band % 2 == 0 ? across : columns - 1 - across;
-        work.batch = batch;
-        work.m = ptx::min(((row << team_m_log2) + (member & ((1 << team_m_log2) - 1))) * tile_m, last_m);
-        work.n = ptx::min(((column << team_n_log2) + (member >> team_m_log2)) * tile_n, last_n);
+        return {(row << team_m_log2) + (member & ((1 << team_m_log2) - 1)),
+                (column << team_n_log2) + (member >> team_m_log2), batch};
+    }
+
+    PTX_DEVICE void place(Work &work, const TilePosition &at, int tile_m, int tile_n) const {
+        work.batch = at.batch;
+        work.m = ptx::min(at.row * tile_m, last_m);
+        work.n = ptx::min(at.column * tile_n, last_n);
     }
 };
 
@@ -77,6 +106,20 @@ class WorkQueue {
             return false;
         place(work);
         return true;
+    }
+
+    // What a loader needs of the first item, which every block has.
+    PTX_DEVICE void first(Work &work) {
+        if constexpr (Streams) {
+            next(work);
+        } else {
+            const auto own = ptx::bit_cast<uint32_t>(schedule.first_items[ptx::block_index().x]);
+            const auto [row, column, batch, slice] = ptx::bit_cast<FirstItem>(own);
+            schedule.place(work, {row, column, batch}, Tile::m, Tile::n);
+            work.k_begin = schedule.slice_steps.begin(slice);
+            work.k_end = schedule.slice_steps.begin(slice + 1);
+            item += schedule.teams;
+        }
     }
 
     // All but m, n and batch, which take long to compute and are not needed to start a mainloop.
@@ -94,16 +137,15 @@ class WorkQueue {
     }
 
     PTX_DEVICE void place(Work &work) const {
-        schedule.place(work, patch, schedule.member(), Tile::m, Tile::n);
+        schedule.place(work, schedule.position(patch, schedule.member()), Tile::m, Tile::n);
     }
 
     PTX_DEVICE void skip(int items) { item += items; }
 
   private:
     PTX_DEVICE void next_slice(Work &work) {
-        const auto [slow, fast] = schedule.fast_count.divide(item);
-        patch = schedule.slices_first ? slow : fast;
-        const int slice = schedule.slices_first ? fast : slow;
+        const auto [next_patch, slice] = schedule.item(item);
+        patch = next_patch;
         work.k_begin = schedule.slice_steps.begin(slice);
         work.k_end = schedule.slice_steps.begin(slice + 1);
         work.slot = patch * schedule.slices.value + slice;

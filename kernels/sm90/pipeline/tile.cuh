@@ -9,8 +9,11 @@ constexpr int step_k = 64;                 // one stage holds this much of k
 constexpr int row_bytes = 2 * step_k;      // the width of the swizzle
 constexpr int slab_bytes = 64 * row_bytes; // 64 rows of an operand, in either orientation
 constexpr int max_stages = 32;
+constexpr int most_shared_bytes = 227 * 1024; // of a block
 constexpr int barrier_bytes = 1024;
 constexpr int chunk_bytes = 16 * row_bytes;
+
+constexpr int set_up_warps = 2; // of the producers, if the others look ahead
 
 // Named barriers. Staging has one for each warpgroup.
 constexpr int consumers_barrier = 1, start_barrier = 2, lead_barrier = 3, first_staging_barrier = 4;
@@ -36,6 +39,10 @@ struct Tile {
     // Three warpgroups start with 168 registers a thread, and four with 128.
     static constexpr bool moves_registers = Consumers >= 2 && Fragments * N >= 128;
 };
+
+template <class Tile>
+constexpr int most_stages_of = ptx::min(max_stages, (most_shared_bytes - Tile::stages_offset) /
+                                                        ((Tile::m + Tile::n) * row_bytes));
 
 // A tile of the transposed product, B'A', which is turned back as it is stored. So it is the result's rows
 // that come in multiples of 8, and its columns in multiples of 64.

@@ -40,6 +40,17 @@ int64_t slot_count(const Plan &plan) {
     return (choice.reduction == Reduction::stream ? choice.stream_teams : plan.items()) * choice.team_size();
 }
 
+// Only stream-K can have more blocks, or blocks without an item, and its kernels do not read the list.
+void list_first_items(Schedule &schedule, int team_size) {
+    const int blocks = std::min(std::min(schedule.teams, schedule.items) * team_size, most_resident_blocks);
+    for (int block = 0; block < blocks; block++) {
+        const auto [patch, slice] = schedule.item(block / team_size);
+        const auto [row, column, batch] = schedule.position(patch, block % team_size);
+        schedule.first_items[block] = {static_cast<uint8_t>(row), static_cast<uint8_t>(column),
+                                       static_cast<uint8_t>(batch), static_cast<uint8_t>(slice)};
+    }
+}
+
 } // namespace
 
 int Plan::stage_bytes() const {
@@ -110,6 +121,7 @@ Schedule Plan::schedule() const {
     schedule.stream_teams = choice.stream_teams;
     if (choice.stream_teams > 0)
         schedule.stream_steps = EvenCut(choice.stream_patches * product.steps(), choice.stream_teams);
+    list_first_items(schedule, choice.team_size());
     return schedule;
 }
 

@@ -53,7 +53,7 @@ class Search {
     }
 
     bool fill_ring(Plan &plan) const {
-        const size_t allowed = call->device->shared_bytes_per_block;
+        const size_t allowed = std::min<size_t>(call->device->shared_bytes_per_block, most_shared_bytes);
         for (plan.choice.stages = max_stages; plan.choice.stages >= 3; plan.choice.stages--)
             if (plan.shared_bytes() <= allowed)
                 return true;
@@ -69,7 +69,7 @@ class Search {
         if (is_new)
             entry->second =
                 demand.resident_clusters(choice.tile_index, plan.launch("")) * choice.cluster_size();
-        return std::min(entry->second, call->device->sm_count) / choice.team_size();
+        return std::min({entry->second, call->device->sm_count, most_resident_blocks}) / choice.team_size();
     }
 
     void add_splits(const Plan &plan) {
