@@ -88,6 +88,7 @@ Demand gemm_demand(rl_call *call) {
                              call, gemm_tiles(*call->problem)[static_cast<size_t>(index)].kernel, launch);
                      }};
     demand.largest_team = 4;
+    demand.follows_gpcs = true;
     demand.predict = predict_gemm_seconds;
     for (const GemmTile &tile : gemm_tiles(*call->problem))
         demand.tiles.push_back(tile.shape);

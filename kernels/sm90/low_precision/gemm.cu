@@ -69,6 +69,7 @@ Demand demand_of(rl_call *call, const Operands &operands) {
                                                        launch);
                      }};
     demand.largest_team = 4;
+    demand.follows_gpcs = true;
     demand.tile_k = operands.step_elements();
     demand.predict = promotes(problem) ? predict_promoted_seconds : predict_direct_seconds;
     for (const TileKernel &tile : tiles)

@@ -52,6 +52,7 @@ struct Schedule {
     Reduction reduction;
     EvenCut slice_steps;
     int last_m = INT32_MAX, last_n = INT32_MAX; // where a tile may begin
+    int gpcs_log2; // that the teams are dealt out to in turn, if those of one are to be neighbours; else 0
 
     Divisor slices;
     bool slices_first;  // neighbouring items are slices of one patch, and not patches of one slice
@@ -71,6 +72,11 @@ struct Schedule {
     PTX_DEVICE int member() const { return ptx::block_index().x & ((1 << team_size_log2()) - 1); }
     PTX_DEVICE int member_m() const { return member() & ((1 << team_m_log2) - 1); }
     PTX_DEVICE int member_n() const { return member() >> team_m_log2; }
+
+    PTX_HOST_DEVICE int first_item_of(int team) const {
+        const int mask = (1 << gpcs_log2) - 1, gpc = team & mask;
+        return gpc * (teams >> gpcs_log2) + ptx::min(gpc, teams & mask) + (team >> gpcs_log2);
+    }
 
     PTX_HOST_DEVICE Item item(int index) const {
         const auto [slow, fast] = fast_count.divide(index);
@@ -99,7 +105,8 @@ struct Schedule {
 template <class Tile, bool Streams = true>
 class WorkQueue {
   public:
-    PTX_DEVICE explicit WorkQueue(const Schedule &schedule) : schedule(schedule), item(schedule.team()) {}
+    PTX_DEVICE explicit WorkQueue(const Schedule &schedule)
+        : schedule(schedule), item(schedule.first_item_of(schedule.team())) {}
 
     PTX_DEVICE bool next(Work &work) {
         if (!next_unplaced(work))

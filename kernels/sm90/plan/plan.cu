@@ -6,6 +6,8 @@ namespace rl::sm90 {
 
 namespace {
 
+constexpr int most_gpcs = 8;
+
 int log2_of(int power_of_two) {
     return __builtin_ctz(static_cast<unsigned>(power_of_two));
 }
@@ -44,7 +46,7 @@ int64_t slot_count(const Plan &plan) {
 void list_first_items(Schedule &schedule, int team_size) {
     const int blocks = std::min(std::min(schedule.teams, schedule.items) * team_size, most_resident_blocks);
     for (int block = 0; block < blocks; block++) {
-        const auto [patch, slice] = schedule.item(block / team_size);
+        const auto [patch, slice] = schedule.item(schedule.first_item_of(block / team_size));
         const auto [row, column, batch] = schedule.position(patch, block % team_size);
         schedule.first_items[block] = {static_cast<uint8_t>(row), static_cast<uint8_t>(column),
                                        static_cast<uint8_t>(batch), static_cast<uint8_t>(slice)};
@@ -103,6 +105,7 @@ Schedule Plan::schedule() const {
     schedule.items = static_cast<int>(items());
     schedule.steps = static_cast<int>(product.steps());
     schedule.reduction = choice.reduction;
+    schedule.gpcs_log2 = choice.follows_gpcs ? log2_of(most_gpcs) : 0;
     schedule.slices = Divisor(choice.slices);
     schedule.slice_steps = EvenCut(product.steps(), choice.slices);
     // Without clusters, neighbouring blocks share a GPC, whose requests for one line merge.

@@ -59,7 +59,8 @@ struct Choice {
     int teams = 1;
     int stream_patches = 0, stream_teams = 0;
     int stages = 0;
-    int band_rows = 1; // in patches
+    int band_rows = 1;         // in patches
+    bool follows_gpcs = false; // the teams of a GPC take neighbouring patches
 
     int team_size() const { return team_m * team_n; }
     // Of a tile that is split.

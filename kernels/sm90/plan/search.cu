@@ -203,6 +203,10 @@ class Search {
                    plan.shared_bytes() + 20 * 1024 > call->device->shared_bytes_per_block)
                 choice.stages--;
         choice.band_rows = band_rows_of(plan);
+        // A team in one row shares A by multicast, and then B with the teams above and below it. Slices that
+        // wait for each other must keep their order.
+        choice.follows_gpcs = demand.follows_gpcs && choice.team_m == 1 && choice.team_n > 1 &&
+                              choice.reduction == Reduction::none;
         options.push_back({choice, demand.predict(*call->device, plan)});
     }
 };

@@ -17,7 +17,8 @@ struct Demand {
     // How many of a launch's clusters the card holds at once, with the kernel of this tile.
     std::function<int(int tile_index, const ptx::Launch &)> resident_clusters;
     int largest_team = 2;
-    int tile_k = step_k; // of operands that the product counts in units of 16 bits
+    bool follows_gpcs = false; // wherever that pays
+    int tile_k = step_k;       // of operands that the product counts in units of 16 bits
     std::function<double(const rl_device &, const Plan &)> predict = predict_seconds;
 };
 
