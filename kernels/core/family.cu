@@ -1,5 +1,7 @@
 #include "core/family.cuh"
 
+#include <utility>
+
 namespace rl {
 
 namespace {
@@ -36,6 +38,15 @@ int Family::list(rl_call *call) const {
         (decline != nullptr && decline(call) != 0) || ptx::decline_if_too_big_to_emulate(call) != 0)
         return -1;
     return operation->list(call);
+}
+
+int Family::list_named(rl_call *call, const char *name) const {
+    rl_candidate wanted = {};
+    snprintf(wanted.name, sizeof wanted.name, "%s", name);
+    const rl_candidate *const before = std::exchange(call->candidate, &wanted);
+    const int status = list(call);
+    call->candidate = before;
+    return status;
 }
 
 int Family::plan(rl_call *call, Launches &launches) const {

@@ -22,6 +22,11 @@ struct Operation {
     bool (*takes)(const rl_problem &problem) = nullptr;
 };
 
+// For an Operation's `list`: the name that Family::list_named asks for, or null.
+inline const char *wanted_name(const rl_call &call) {
+    return call.candidate == nullptr ? nullptr : call.candidate->name;
+}
+
 struct Family {
     const FamilyRow &row;
     const Operation *operations;
@@ -32,6 +37,8 @@ struct Family {
     const Operation *end() const { return operations + operation_count; }
 
     int list(rl_call *call) const;
+    // The same, and also what it can run under this name but would not offer unasked.
+    int list_named(rl_call *call, const char *name) const;
     // Appends what the call's candidate launches. They hold for the call's addresses only.
     int plan(rl_call *call, Launches &launches) const;
     // The same for what must run first, and again whenever B changes. Most candidates append nothing.

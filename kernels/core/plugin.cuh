@@ -70,7 +70,11 @@ rl_kernel plugin_of() {
             .launch = launch_prepared<&Prepared::launches>,
             .release = [](rl_call *call) { delete static_cast<Prepared *>(call->state); },
             .role = RL_ROLE_FAMILY,
-            .pack = launch_prepared<&Prepared::packing>};
+            .pack = launch_prepared<&Prepared::packing>,
+            .list_named =
+                [](rl_call *call, const char *name) {
+                    return reporting_exceptions(call, [&] { return Of.list_named(call, name); });
+                }};
 }
 
 } // namespace rl

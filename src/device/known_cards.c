@@ -30,6 +30,8 @@ static const struct {
     {"orin", 87, 16, 163, 164, 4096, 30623, 1300, 41.6},
     /* GeForce RTX 4090: 10501 MHz, 384 bits. */
     {"rtx4090", 89, 128, 99, 100, 73728, 24081, 2520, 1008},
+    /* H200 (SXM), as Ridgeline's own runs record it. */
+    {"h200", 90, 132, 227, 228, 61440, 143156, 1980, 4814},
     /* SMs, memory and L2 (to the whole MiB) are recorded, by PyTorch. The L2's last half MiB, the clock and
      * the bandwidth (3996 MHz, 7680 bits) are from a third party's notes, neither recorded nor documented. */
     {"b200", 100, 148, 227, 228, 129536, 182631, 1965, 7672},

@@ -102,6 +102,12 @@ static bool choose_candidate(rl_plan *plan, const char *config, failure *why) {
         return false;
     if (plan->family->list(&call) != 0)
         return refuse(why, EXIT_USAGE, "%s", call.message);
+    /* What an earlier release found may no longer be among the likely ones. */
+    if (!wanted.found && config && plan->family->list_named) {
+        char name[sizeof plan->candidate.name];
+        TEXT_SET(name, "%.*s", (int)strcspn(config, "/"), config);
+        plan->family->list_named(&call, name);
+    }
     return wanted.found ||
            refuse(why, EXIT_USAGE, "it does not offer %s for this case", config ? config : "anything");
 }

@@ -21,6 +21,14 @@ load emulated
     [ "$(rows 'count(*)' "config LIKE '%swapped%' AND status = 'ok'")" -gt 0 ]
 }
 
+@test "on all of an H200's SMs, sm90's blocks cover every tile once, in clusters or not" {
+    export RIDGELINE_EMULATOR_CARD=h200
+    for config in 64x32 64x32_1x2 64x32_1x4 64x32_2x1; do
+        expect_right --kernel sm90 --config "$config" 'gemm m=650 n=232 k=8' 'gemm m=330 n=136 k=8 batch=6'
+        expect_equal "$(ridgeline query --no-header "SELECT config FROM latest WHERE status = 'ok'" | xargs)" "$config $config"
+    done
+}
+
 @test "sm90's swapped tiles store fp32 results at any alignment" {
     expect_right --kernel sm90 --config '*_swapped*' --all-configs \
         'gemm m=171 n=137 k=72 out=f32 batch=2 ldd=139 alpha=2 beta=1 bias=vector act=relu'

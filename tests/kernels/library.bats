@@ -55,6 +55,27 @@ a.data is 2 bytes past a multiple of 16, and the problem's offset says 0
 sm80: it does not offer 1x1 for this case"
 }
 
+@test "a stored winner runs though it is no longer among the candidates that tuning tries" {
+    local case='gemm m=200 n=200 k=72' config=64x32_2x2
+    run ridgeline list --configs --device host --kernel sm90 "$case"
+    expect_output "sm90 64x32"
+    refute_output "$config"
+    program - <<EOF
+#include <ridgeline/ridgeline.h>
+int main(void) {
+    rl_error error;
+    rl_library *library = rl_open(RL_TARGET_EMULATED, NULL);
+    rl_plan *plan = rl_plan_config(library, "$case", "sm90", "$config", &error);
+    puts(plan ? rl_plan_config_name(plan) : error.text);
+    rl_release(plan);
+    rl_close(library);
+}
+EOF
+    expect_equal "$(./program)" "$config"
+    ridgeline run "$case" --device host --no-baselines --no-report --kernel sm90 --config "$config"
+    expect_equal "$(ridgeline query --no-header 'SELECT config, status FROM latest')" "$config"$'\tok'
+}
+
 @test "a file that holds no winners is refused with the cause" {
     program "$SOURCE/tests/kernels/library_user.c"
     echo 'm,n,k' >shapes.csv

@@ -40,13 +40,10 @@ class ImplicitGemm {
         if (demand.product.batch > 1 && window.has_phases)
             predict_phases(demand.product, found);
         ConvOptions kept;
-        std::vector<int> counts(demand.tiles.size());
-        for (const Option &option : found) {
-            const int count = counts[static_cast<size_t>(option.choice.tile_index)]++;
-            if (count == 0 || (count < most_candidates_a_tile && kept.size() < most_candidates))
-                kept.push_back(
-                    {describe(demand, option.choice), option.seconds + operands.seconds(*call->device)});
-        }
+        for (const Option &option :
+             shortlist(*call, demand, found, {most_candidates, most_candidates_a_tile}))
+            kept.push_back(
+                {describe(demand, option.choice), option.seconds + operands.seconds(*call->device)});
         return kept;
     }
 

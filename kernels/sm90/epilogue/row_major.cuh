@@ -42,12 +42,14 @@ class RowMajorEpilogue {
     }
 
     // Early in an item that finishes: starts to fetch C.
-    PTX_DEVICE void begin(const Work &work) const {
+    PTX_DEVICE void begin(const Work &work) {
         if (output.d.pointers != nullptr)
             ptx::prefetch_l2(output.d.pointers + work.batch);
         if (output.epilogue.beta == 0)
             return;
-        if (is_general && output.epilogue.bias == RL_BIAS_MATRIX)
+        if (loads_vector_early)
+            load_vector(work);
+        else if (is_general && output.epilogue.bias == RL_BIAS_MATRIX)
             addends.prefetch_matrix(work);
         else
             addends.prefetch_vector(work);
@@ -131,6 +133,17 @@ class RowMajorEpilogue {
     static constexpr int buffers = Tile::staging_bytes / chunk_bytes;
     static constexpr bool stages_all = !Tile::overlaps && buffers >= Part::total;
 
+    // Even from L2, a vector C would hold up the last tile. The largest tiles have no registers to keep it
+    // in.
+    static constexpr int vector_parts = Tile::swapped ? Tile::fragments : across;
+    static constexpr bool loads_vector_early = !is_general && vector_parts <= 2 && Tile::fragments <= 2;
+
+    PTX_DEVICE void load_vector(const Work &work) {
+        PTX_UNROLL
+        for (int i = 0; i < vector_parts; i++)
+            addends.load_vector(vector[i], work, Tile::swapped ? 64 * i : Part::column_of(i));
+    }
+
     PTX_DEVICE static constexpr int held_index(int chunk) {
         return (chunk / across * Tile::n + Part::column_of(chunk)) / 4;
     }
@@ -193,13 +206,11 @@ class RowMajorEpilogue {
     PTX_DEVICE void hold_as(const Work &work, const Sums<Tile, Register> &sums) {
         if (!Curved && output.rounding == Rounding::plain)
             return hold_changed<Result>(sums, [](Part &) {});
-        uint16_t bits[Tile::swapped ? Tile::fragments : across][2];
-        PTX_UNROLL
-        for (int i = 0; i < (Tile::swapped ? Tile::fragments : across); i++)
-            addends.load_vector(bits[i], work, Tile::swapped ? 64 * i : Part::column_of(i));
+        if constexpr (!loads_vector_early)
+            load_vector(work);
         hold_changed<Result>(sums, [&](Part &chunk) {
             addends.add_vector(chunk.values,
-                               bits[Tile::swapped ? chunk.index / across : chunk.index % across], Result);
+                               vector[Tile::swapped ? chunk.index / across : chunk.index % across], Result);
             if constexpr (Curved) {
                 PTX_UNROLL
                 for (int i = 0; i < count; i++)
@@ -212,6 +223,7 @@ class RowMajorEpilogue {
     const Seat &seat;
     Addends<Tile> addends;
     ChunkStore<Tile, is_general || !(Tile::overlaps || Tile::swapped)> store;
+    uint16_t vector[vector_parts][2] = {};
     Corner held_at = {};
     uint32_t half = 0; // the offset of the buffer last opened
 

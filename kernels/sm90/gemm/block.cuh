@@ -14,7 +14,7 @@ namespace rl::sm90 {
 struct GemmParameters {
     RingShape ring;
     int form;
-    Schedule schedule;
+    ListedSchedule schedule;
     Exchange exchange;
     BoxLoader a, b;
     Output output;

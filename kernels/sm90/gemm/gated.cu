@@ -62,7 +62,7 @@ int plan_gated_gemm(rl_call *call) {
         return -1;
 
     GatedParameters parameters = {};
-    parameters.schedule = plan.schedule();
+    parameters.schedule = plan.listed_schedule();
     parameters.ring = doubled.ring();
     parameters.form = form_of(arithmetic_of(problem), plan.product.a_transposed, plan.product.b_transposed);
     parameters.gate = {gemm.gate, gemm.epilogue.alpha};

@@ -31,11 +31,8 @@ std::vector<GemmTile> lean_tiles(const rl_problem &problem) {
         return float_result_tiles();
     if (problem.out != problem.type)
         return {};
-    LeanTiles tiles = all_lean_tiles(problem);
-    if (!is_floor(epilogue.act))
-        return tiles.curved;
-    tiles.plain.insert(tiles.plain.end(), tiles.swapped.begin(), tiles.swapped.end());
-    return tiles.plain;
+    const LeanTiles tiles = all_lean_tiles(problem);
+    return is_floor(epilogue.act) ? tiles.plain : tiles.curved;
 }
 
 bool needs_aligned_rows(const rl_problem &problem, const TileShape &tile) {
@@ -130,7 +127,7 @@ int plan_gemm(rl_call *call) {
         std::swap(a, b);
 
     GemmParameters parameters = {};
-    parameters.schedule = plan.schedule();
+    parameters.schedule = plan.listed_schedule();
     parameters.ring = plan.ring();
     parameters.form = form_of(arithmetic_of(problem), plan.product.a_transposed, plan.product.b_transposed);
     parameters.exchange = plan.exchange(static_cast<char *>(call->scratch) + operands.scratch_bytes());

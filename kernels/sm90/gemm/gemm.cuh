@@ -7,7 +7,7 @@
 namespace rl::sm90 {
 
 struct LeanTiles {
-    std::vector<GemmTile> plain, swapped, curved;
+    std::vector<GemmTile> plain, curved;
 };
 
 // Each is compiled in a file of its own.

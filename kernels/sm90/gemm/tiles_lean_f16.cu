@@ -1,5 +1,5 @@
-#include "sm90/gemm/gemm.cuh"
+#include "sm90/gemm/lean_tiles.cuh"
 
 rl::sm90::LeanTiles rl::sm90::lean_f16_tiles() {
-    return {plain_kernels<RL_F16>(), swapped_kernels<RL_F16>(), curved_kernels<RL_F16>()};
+    return {plain_kernels<RL_F16>(), curved_kernels<RL_F16>()};
 }

@@ -59,7 +59,7 @@ int plan_ragged_k(rl_call *call) {
         return -1;
 
     RaggedKParameters parameters = {};
-    parameters.schedule = plan.schedule();
+    parameters.schedule = plan.listed_schedule();
     parameters.ring = plan.ring();
     parameters.form = form_of(arithmetic_of(problem), true, true);
     parameters.offsets = static_cast<const int32_t *>(call->offsets.data);

@@ -164,7 +164,7 @@ int plan(rl_call *call) {
         plan_groups(call, plan, parameters.dispatch);
         parameters.schedule.steps = static_cast<int>(plan.product.steps());
     } else {
-        parameters.schedule = plan.schedule();
+        parameters.schedule = plan.listed_schedule();
         parameters.exchange = plan.exchange(static_cast<char *>(call->scratch) + copied_bytes);
     }
     parameters.ring = plan.ring();

@@ -12,7 +12,7 @@ namespace rl::sm90::low_precision {
 struct Parameters {
     RingShape ring;
     int form;
-    Schedule schedule;
+    ListedSchedule schedule;
     Exchange exchange;
     BoxLoader a, b;
     HeadStart head_starts[2];

@@ -5,7 +5,7 @@
 //     consumer_warps         how many warps come before the producers' four
 //     producer_registers     a thread's, once it has given its spare ones to the consumers; 0 to keep them
 //     producers_look_ahead   two producers work out their first load while the other two set up
-//     set_up(warp)           initialises the mbarriers; `warp` counts those that set up, which else are all
+//     set_up(warp)           initialises the mbarriers, by those two or else by all; `warp` counts from 0
 //     sharers()              how many blocks multicast to each other
 //     feeds_reduction()      whether the next kernel may be launched early
 //     produce(warp, start)   calls start() once, before it touches an mbarrier; `warp` counts from 0 to 3

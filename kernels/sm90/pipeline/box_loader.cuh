@@ -26,7 +26,8 @@ struct BoxLoader {
     // Works out its first box, and only then calls start(), which says whether this warp is to go on.
     // `offset` is the operand's place in a stage. `Step` of the map's elements make 128 bytes.
     template <class Queue, int Step = step_k, class Start>
-    PTX_DEVICE void run_after(Start start, Side side, const Schedule &schedule, Ring ring, int offset) const {
+    PTX_DEVICE void run_after(Start start, Side side, const ListedSchedule &schedule, Ring ring,
+                              int offset) const {
         run_after<Queue, Step>(start, side, schedule, Queue(schedule), ring, offset);
     }
 

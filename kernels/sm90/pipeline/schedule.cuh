@@ -7,6 +7,8 @@
 #include "core/integers.cuh"
 #include "sm90/pipeline/tile.cuh"
 
+#include <type_traits>
+
 namespace rl::sm90 {
 
 // How the slices of a tile meet.
@@ -28,19 +30,12 @@ struct Work {
     int padding = 0;    // its first step begins so far before k = 0, where TMA reads zeros
 };
 
-constexpr int most_resident_blocks = 144; // Hopper has no more SMs
-
 struct TilePosition {
     int row, column, batch; // in tiles
 };
 
 struct Item {
     int patch, slice;
-};
-
-// No index in the first wave exceeds its number of blocks.
-struct alignas(4) FirstItem {
-    uint8_t row, column, batch, slice;
 };
 
 struct Schedule {
@@ -64,8 +59,6 @@ struct Schedule {
 
     int stream_teams;
     EvenCut stream_steps;
-
-    FirstItem first_items[most_resident_blocks]; // by block; to work them out would delay the first loads
 
     PTX_DEVICE int team_size_log2() const { return team_m_log2 + team_n_log2; }
     PTX_DEVICE int team() const { return ptx::block_index().x >> team_size_log2(); }
@@ -101,11 +94,25 @@ struct Schedule {
     }
 };
 
+constexpr int most_resident_blocks = 144; // Hopper has no more SMs
+
+// No index in the first wave exceeds its number of blocks.
+struct alignas(4) FirstItem {
+    uint8_t row, column, batch, slice;
+};
+
+// To work out a block's first item on the card would delay its first loads.
+struct ListedSchedule : Schedule {
+    FirstItem first_items[most_resident_blocks];
+};
+
 // Without `Streams` it has no code for stream-K.
 template <class Tile, bool Streams = true>
 class WorkQueue {
   public:
-    PTX_DEVICE explicit WorkQueue(const Schedule &schedule)
+    using OwnSchedule = std::conditional_t<Streams, Schedule, ListedSchedule>;
+
+    PTX_DEVICE explicit WorkQueue(const OwnSchedule &schedule)
         : schedule(schedule), item(schedule.first_item_of(schedule.team())) {}
 
     PTX_DEVICE bool next(Work &work) {
@@ -184,7 +191,7 @@ class WorkQueue {
         return true;
     }
 
-    const Schedule &schedule;
+    const OwnSchedule &schedule;
     int item;
     int streamed = 0, patch = 0;
 };

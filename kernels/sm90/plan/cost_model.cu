@@ -60,10 +60,6 @@ double real(int64_t count) {
 // The part of a block's loads of one operand that L2 must serve.
 double l2_share(const Plan &plan, Side side) {
     const Choice &choice = plan.choice;
-    if (choice.follows_gpcs && side == Side::b)
-        return unmerged_share +
-               (1 - unmerged_share) /
-                   std::min({gpc_blocks / choice.team_n, real(choice.band_rows), real(plan.patch_rows())});
     if (choice.cluster_size() > 1 || 2 * int64_t{choice.stream_patches} > plan.patches())
         return scattered_share / (side == Side::a ? choice.team_n : choice.team_m);
     const double band = real(std::min<int64_t>(choice.band_rows, plan.patch_rows()));

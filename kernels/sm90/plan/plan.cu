@@ -42,17 +42,6 @@ int64_t slot_count(const Plan &plan) {
     return (choice.reduction == Reduction::stream ? choice.stream_teams : plan.items()) * choice.team_size();
 }
 
-// Only stream-K can have more blocks, or blocks without an item, and its kernels do not read the list.
-void list_first_items(Schedule &schedule, int team_size) {
-    const int blocks = std::min(std::min(schedule.teams, schedule.items) * team_size, most_resident_blocks);
-    for (int block = 0; block < blocks; block++) {
-        const auto [patch, slice] = schedule.item(schedule.first_item_of(block / team_size));
-        const auto [row, column, batch] = schedule.position(patch, block % team_size);
-        schedule.first_items[block] = {static_cast<uint8_t>(row), static_cast<uint8_t>(column),
-                                       static_cast<uint8_t>(batch), static_cast<uint8_t>(slice)};
-    }
-}
-
 } // namespace
 
 int Plan::stage_bytes() const {
@@ -124,8 +113,21 @@ Schedule Plan::schedule() const {
     schedule.stream_teams = choice.stream_teams;
     if (choice.stream_teams > 0)
         schedule.stream_steps = EvenCut(choice.stream_patches * product.steps(), choice.stream_teams);
-    list_first_items(schedule, choice.team_size());
     return schedule;
+}
+
+// Only stream-K can have more blocks, or blocks without an item, and its kernels do not read the list.
+ListedSchedule Plan::listed_schedule() const {
+    ListedSchedule listed = {schedule(), {}};
+    const int size = choice.team_size();
+    const int blocks = std::min(std::min(listed.teams, listed.items) * size, most_resident_blocks);
+    for (int block = 0; block < blocks; block++) {
+        const auto [patch, slice] = listed.item(listed.first_item_of(block / size));
+        const auto [row, column, batch] = listed.position(patch, block % size);
+        listed.first_items[block] = {static_cast<uint8_t>(row), static_cast<uint8_t>(column),
+                                     static_cast<uint8_t>(batch), static_cast<uint8_t>(slice)};
+    }
+    return listed;
 }
 
 Exchange Plan::exchange(void *scratch) const {

@@ -85,6 +85,7 @@ struct Plan {
     size_t scratch_bytes() const;
 
     Schedule schedule() const;
+    ListedSchedule listed_schedule() const;
     RingShape ring() const { return {choice.stages, stage_bytes(), choice.team_size()}; }
     Exchange exchange(void *scratch) const;
     ptx::Launch launch(const char *name) const;

@@ -1,5 +1,7 @@
 #include "sm90/plan/search.cuh"
 
+#include "core/family.cuh"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -15,8 +17,7 @@ constexpr int band_height = 2048; // rows; makes a wave of large tiles about squ
 
 constexpr int64_t spare_scratch_bytes = int64_t{64} << 20;
 
-// Tuning times every candidate, so the unlikely ones are left out: beyond these, only the best of each tile.
-constexpr size_t most_candidates = 32;
+constexpr size_t least_best_few = 32; // with more tiles than this, as many as there are tiles
 constexpr int most_candidates_a_tile = 8;
 
 class Search {
@@ -270,17 +271,30 @@ rl_candidate describe(const Demand &demand, const Choice &choice) {
     return candidate;
 }
 
-void offer_options(rl_call *call, const Demand &demand, const std::vector<Option> &options) {
-    std::vector<int> offered(demand.tiles.size());
+std::vector<Option> shortlist(const rl_call &call, const Demand &demand, const std::vector<Option> &options,
+                              Shortlist limits) {
+    const char *const wanted = wanted_name(call);
+    std::vector<Option> kept;
+    std::vector<int> counts(demand.tiles.size());
     size_t total = 0;
     for (const Option &option : options) {
-        int &count = offered[static_cast<size_t>(option.choice.tile_index)];
-        if (count > 0 && (count == most_candidates_a_tile || total >= most_candidates))
-            continue;
+        int &count = counts[static_cast<size_t>(option.choice.tile_index)];
+        if (count == 0 || (count < limits.most_a_tile && total < limits.best_few)) {
+            kept.push_back(option);
+            count++;
+            total++;
+        } else if (wanted != nullptr && strcmp(describe(demand, option.choice).name, wanted) == 0) {
+            kept.push_back(option);
+        }
+    }
+    return kept;
+}
+
+void offer_options(rl_call *call, const Demand &demand, const std::vector<Option> &options) {
+    const Shortlist limits = {std::max(least_best_few, demand.tiles.size()), most_candidates_a_tile};
+    for (const Option &option : shortlist(*call, demand, options, limits)) {
         const rl_candidate candidate = describe(demand, option.choice);
         rl_offer(call, &candidate);
-        count++;
-        total++;
     }
 }
 

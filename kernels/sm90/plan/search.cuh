@@ -32,7 +32,17 @@ std::vector<Option> find_options(rl_call *call, const Demand &demand);
 
 rl_candidate describe(const Demand &demand, const Choice &choice);
 
-// Offers those that are worth timing.
+// Tuning times every candidate, so beyond the best few only the best of each tile is kept.
+struct Shortlist {
+    size_t best_few;
+    int most_a_tile;
+};
+
+// Those that are worth timing, and any that is wanted by name.
+std::vector<Option> shortlist(const rl_call &call, const Demand &demand, const std::vector<Option> &options,
+                              Shortlist limits);
+
+// Offers the shortlist.
 void offer_options(rl_call *call, const Demand &demand, const std::vector<Option> &options);
 
 Choice choice_of(const rl_candidate &candidate);
