@@ -83,6 +83,9 @@ static bool inputs_held_still(const compilation *self, struct timespec start, fa
     clock_gettime(CLOCK_REALTIME, &now);
     for (size_t i = 0; i < self->source->inputs.count; i++) {
         const char *path = self->source->inputs.words[i];
+        /* Runs that start together each write our header, whose folder is named after its text. */
+        if (path_within(self->include, path))
+            continue;
         struct stat facts;
         if (stat(path, &facts) == 0 && is_newer(facts.st_ctim, start) && is_newer(now, facts.st_ctim))
             return refuse(why, EXIT_USAGE, "%s changed while it was being compiled; try again", path);

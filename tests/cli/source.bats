@@ -39,6 +39,20 @@ load own_kernel
     expect_status 1
 }
 
+@test "an edit during compiling is refused, but another run may put kernel.h into the cache meanwhile" {
+    write_kernel mine.c
+    # shellcheck disable=SC2016 # the text is for the file
+    printf '#!/bin/sh\n[ "$1" = --version ] || { sleep 0.05 && touch $TOUCHED; }\nexec cc "$@"\n' >compiler
+    chmod +x compiler
+    list() { CC=./compiler TOUCHED=$1 run ridgeline list "$SMALL" --configs --device host --plugin mine.c --kernel mine; }
+    list settings.h
+    expect_status 2
+    expect_output 'settings.h changed while it was being compiled'
+    list "$RIDGELINE_CACHE_DIR/include/*/ridgeline/kernel.h"
+    expect_status 0
+    expect_output 'compiling mine.c'
+}
+
 @test "the compiler's errors are shown as they are, and nothing stale runs" {
     write_kernel mine.c
     ridgeline list "$SMALL" --configs --device host --plugin mine.c --kernel mine
