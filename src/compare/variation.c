@@ -4,7 +4,7 @@
 
 #include "measure/statistics.h"
 
-/* Fitted to the repeats in results/h200.db; benchmarks/repeats counts the false verdicts among them. */
+/* Fitted to repeated runs on an H200; benchmarks/repeats counts the false verdicts among such runs. */
 #define USUAL_SHARE 0.0025
 #define USUAL_US 0.15
 #define TAIL_LENGTH 0.85

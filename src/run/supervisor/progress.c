@@ -14,7 +14,7 @@
 static const double log_interval_seconds = 5;
 static const double emulator_limit = 1 << 28; /* multiply-adds, as in kernels/emulator/size_limit.cpp */
 
-/* What doubles the time of a case of no size. The card's figures are fitted to the runs of results/h200.db,
+/* What doubles the time of a case of no size. The card's figures are fitted to runs on an H200,
  * where filling and checking the tensors outweighs the arithmetic. Only their ratio to that case matters. */
 static const struct { double flops, bytes; } card_cost = {3e11, 8e7}, host_cost = {3e6, 1e6};
 
