@@ -26,6 +26,11 @@ class Record:
     def __init__(self, database: Path) -> None:
         self.database = database
         self.runs = self.query("SELECT * FROM runs ORDER BY run_id")
+        for run in self.runs:
+            if run["effort"] != "full":
+                sys.exit(
+                    f"The run of {run['suite']} was not made with --effort full, so it could flatter us."
+                )
         self.scores = self.query("SELECT * FROM case_scores")
 
     def query(self, sql: str) -> list[Row]:
@@ -33,8 +38,7 @@ class Record:
         command = [program, "query", "--db", str(self.database), "--format", "json", sql]
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
-    def first_run(self, suite: str) -> Row | None:
-        """Later runs of a suite are controls, with fewer kernels."""
+    def run_of(self, suite: str) -> Row | None:
         return next((run for run in self.runs if run["suite"] == suite), None)
 
     def cases(self, run: Row, tags: Sequence[str] = (), contender: str = OURS) -> list[Row]:
@@ -73,15 +77,15 @@ def summary(cases: Sequence[Row]) -> list[object]:
 SUMMARY = ["Cases", "Mean", "Median", "Worst"]
 
 
-def effort(run: Row) -> str:
-    return run["effort"] or "none"
+def missing(suite: str) -> str:
+    return f"The record has no run of `{suite}`."
 
 
 def by_tag(suite: str, *families: str) -> Callable[[Record], str]:
     def table(record: Record) -> str:
-        run = record.first_run(suite)
+        run = record.run_of(suite)
         if not run:
-            return f"The record has no run of `{suite}`."
+            return missing(suite)
         rows = []
         for tag in dict.fromkeys(
             case["tag"] for case in sorted(record.cases(run), key=lambda case: case["entry"])
@@ -90,7 +94,7 @@ def by_tag(suite: str, *families: str) -> Callable[[Record], str]:
             others = [mean(record.cases(run, [tag], family)) for family in families]
             rows.append([tag, *summary(cases), mean(cases, "default_speedup"), *others])
         header = ["Tag", *SUMMARY, "Untuned", *(f"`{family}`" for family in families)]
-        return f"{markdown(header, rows)}\n\nSuite: `{suite}`. Search: {effort(run)}."
+        return f"{markdown(header, rows)}\n\nSuite: `{suite}`."
 
     return table
 
@@ -99,26 +103,23 @@ def selections(heading: str, *parts: tuple[str, str, str]) -> Callable[[Record],
     """A row for each part that was recorded: its label, its suite, and its tags or "" for all."""
 
     def table(record: Record) -> str:
-        runs = [(label, record.first_run(suite), tags.split()) for label, suite, tags in parts]
-        rows = [[label, *summary(record.cases(run, tags)), effort(run)] for label, run, tags in runs if run]
-        return markdown([heading, *SUMMARY, "Search"], rows)
+        runs = [(label, record.run_of(suite), tags.split()) for label, suite, tags in parts]
+        rows = [[label, *summary(record.cases(run, tags))] for label, run, tags in runs if run]
+        return markdown([heading, *SUMMARY], rows)
 
     return table
 
 
-def whole_suites(suites: str) -> Callable[[Record], str]:
-    return selections("Suite", *((f"`{suite}`", suite, "") for suite in suites.split()))
-
-
 def gemm_times(record: Record) -> str:
+    run = record.run_of("targets/gemm")
+    if not run:
+        return missing("targets/gemm")
     kernels = ["sm90", "cublaslt", "padded", "cutlass"]
-    runs = [run["run_id"] for run in record.runs if run["suite"] == "targets/gemm"]
     times: dict[str, dict[str, str]] = {}
-    # The first run of the suite has `padded`, and the last has `cutlass`.
     for row in record.query(f"""
-            SELECT case_key, kernel, time_us FROM results WHERE pick = 'tuned' AND time_us > 0
-            AND (run_id = {runs[0]} AND tag = 'ragged'
-                 OR run_id = {runs[-1]} AND case_key = printf('gemm m=%d n=%d k=%d', m, m, m))
+            SELECT case_key, kernel, time_us FROM results
+            WHERE run_id = {run["run_id"]} AND pick = 'tuned' AND time_us > 0
+            AND (tag = 'ragged' OR case_key = printf('gemm m=%d n=%d k=%d', m, m, m))
             ORDER BY tag = 'ragged', flops"""):
         times.setdefault(row["case_key"], {})[row["kernel"]] = f"{row['time_us']:.1f}"
     rows = [[f"`{case}`", *(time.get(kernel, "") for kernel in kernels)] for case, time in times.items()]
@@ -127,9 +128,9 @@ def gemm_times(record: Record) -> str:
 
 def low_precision_peers(record: Record) -> str:
     """A mean is blank unless that baseline has a right, tuned time on every case of the tag."""
-    run = record.first_run("targets/low-precision")
+    run = record.run_of("targets/low-precision")
     if not run:
-        return "The record has no run of `targets/low-precision`."
+        return missing("targets/low-precision")
     kernels = ["cublaslt", "deepgemm", "humming"]
     times: dict[str, dict[int, dict[str, float]]] = {}
     for row in record.query(f"""
@@ -146,27 +147,19 @@ def low_precision_peers(record: Record) -> str:
     return markdown(["Mean speed-up over", *(f"`{kernel}`" for kernel in kernels)], rows)
 
 
-def gemm_controls(record: Record) -> str:
-    """The runs of benchmarks/record that name their cases, as opposed to a suite."""
-    means: dict[tuple[str, str], list[float]] = {}
-    for run in record.runs:
-        if run["suite"].startswith("gemm "):
-            cases = record.cases(run)
-            speedup = statistics.geometric_mean(case["speedup"] for case in cases)
-            means.setdefault((cases[0]["tag"], run["mode"]), []).append(speedup)
-    rows = [[*key, len(values), f"{min(values):.3f}", f"{max(values):.3f}"] for key, values in means.items()]
-    return markdown(["Tag", "Mode", "Runs", "Lowest mean", "Highest mean"], rows, 2)
+def sustained(record: Record) -> str:
+    runs = [run for run in record.runs if run["mode"] == "sustained"]
+    rows = [[cases[0]["tag"], *summary(cases)] for cases in map(record.cases, runs)]
+    return markdown(["Sustained", *SUMMARY], rows)
 
 
 def losses(record: Record) -> str:
     rows = []
-    for suite in dict.fromkeys(run["suite"] for run in record.runs):
-        run = record.first_run(suite)
-        if run and (suite.startswith("targets/") or suite in f"{WORKLOADS} video-vae".split()):
-            scored = [case for case in record.cases(run) if case["outcome"] == "scored"]
-            worst = min(scored, key=lambda case: case["speedup"])
-            if worst["speedup"] < 1:
-                rows.append([f"`{suite}`", f"`{worst['case_key']}`", f"{worst['speedup']:.2f}"])
+    for run in record.runs:
+        scored = [case for case in record.cases(run) if case["outcome"] == "scored"]
+        worst = min(scored, key=lambda case: case["speedup"])
+        if run["mode"] == "cold" and worst["speedup"] < 1:
+            rows.append([f"`{run['suite']}`", f"`{worst['case_key']}`", f"{worst['speedup']:.2f}"])
     return markdown(["Suite", "Its worst case", "Speed-up"], sorted(rows, key=lambda row: row[2]), 2)
 
 
@@ -183,33 +176,32 @@ def roofs(record: Record) -> str:
 
 def provenance(record: Record) -> str:
     rows = record.query("""
-        SELECT r.device, r.driver, ifnull(r.effort, 'none'),
-               group_concat(DISTINCT substr(r.git_commit, 1, 7)), count(*),
+        SELECT r.device, r.driver, group_concat(DISTINCT substr(r.git_commit, 1, 7)), count(*),
                sum(speedup_hi - speedup_lo > 0.01 * speedup), sum(speedup_hi - speedup_lo > 0.04 * speedup)
         FROM (SELECT run_id, max(speedup) AS speedup, speedup_lo, speedup_hi FROM results
               WHERE is_ours AND pick = 'tuned' AND speedup > 0 GROUP BY run_id, entry)
-        JOIN runs r USING (run_id) GROUP BY 1, 2, 3 ORDER BY min(run_id)""")
-    header = ["Card", "Driver", "Search", "Commits", "Speed-ups", "Wider than ±0.5%", "Wider than ±2%"]
-    return markdown(header, [list(row.values()) for row in rows], 4)
+        JOIN runs r USING (run_id) GROUP BY 1, 2 ORDER BY min(run_id)""")
+    header = ["Card", "Driver", "Commits", "Speed-ups", "Wider than ±0.5%", "Wider than ±2%"]
+    return markdown(header, [list(row.values()) for row in rows], 3)
 
 
-WORKLOADS = "llm bert deepbench resnet50 sd-vae ggml deepbench-conv"
 TABLES: dict[str, Callable[[Record], str]] = {
     "headline": selections(
         "Speed-up on an H200",
         ("Large and medium GEMMs", "targets/gemm", "large medium"),
         ("Skinny, deep and batched GEMMs", "targets/gemm", "skinny deep batched"),
-        ("fp8 GEMMs with a scale for each tensor", "targets/low-precision", "fp8"),
+        ("GEMMs of random shapes, some with epilogues", "targets/unseen", "random fused"),
+        ("fp8 GEMMs", "targets/low-precision", "fp8 fp8-row fp8-block fp8-decode"),
+        ("GEMMs with int4 weights", "targets/low-precision", "int4-decode int4-batch"),
         ("Mixture-of-experts layers", "targets/moe", ""),
         ("ResNet-50's convolutions", "targets/conv", "fprop dgrad wgrad"),
-        ("DeepBench's convolutions", "deepbench-conv", ""),
+        ("Depthwise and grouped convolutions", "targets/unseen", "depthwise grouped"),
         ("A video VAE's 3-D convolutions", "video-vae", ""),
         ("Pairs of GEMMs that suit fusing", "targets/b2b", ""),
-        ("The `sm80` suite, whose kernels are for the A100", "sm80", ""),
     ),
     "gemm": by_tag("targets/gemm", "sm80", "sm75"),
     "gemm times": gemm_times,
-    "gemm controls": gemm_controls,
+    "sustained": sustained,
     "unseen": by_tag("targets/unseen"),
     "low precision": by_tag("targets/low-precision"),
     "low precision peers": low_precision_peers,
@@ -217,8 +209,6 @@ TABLES: dict[str, Callable[[Record], str]] = {
     "conv": by_tag("targets/conv"),
     "video": by_tag("video-vae"),
     "b2b": by_tag("targets/b2b", "sm80", "sm75"),
-    "workloads": whole_suites(WORKLOADS),
-    "cards": whole_suites("sm90 sm89 sm86 sm80 sm75"),
     "losses": losses,
     "roofs": roofs,
     "provenance": provenance,

@@ -60,7 +60,7 @@ use_page() {
 
 @test "every point of a crowded page can be reached, and rows and points highlight each other" {
     cp "$SOURCE/results/h200.db" recorded.db
-    ridgeline report --db recorded.db --out out "$(value --db recorded.db "SELECT max(run_id) FROM runs WHERE suite = 'llm'")"
+    ridgeline report --db recorded.db --out out "$(value --db recorded.db "SELECT max(run_id) FROM runs WHERE suite = 'targets/gemm'")"
     use_page use_points.js
     expect_equal "$seen" 'hovers-all keys-all point-lights-row row-rings-points click-opens-row click-finds-point'
 }

@@ -22,13 +22,22 @@ write_figures() { python3 -B "$SOURCE/benchmarks/write_figures.py" "$@"; }
 
 @test "a case that is not scored withholds its mean, and a run that was cut short is refused" {
     need_command sqlite3
-    printf '<!-- figures: b2b -->\n<!-- end of figures -->\n' >page.md
+    printf '<!-- figures: gemm -->\n<!-- end of figures -->\n' >page.md
     cp "$SOURCE/results/h200.db" record.db && chmod u+w record.db
-    local b2b="run_id = (SELECT min(run_id) FROM runs WHERE suite = 'targets/b2b')"
-    sqlite3 record.db "UPDATE entries SET contended = 1 WHERE $b2b AND entry = 1"
+    local gemm="run_id = (SELECT run_id FROM runs WHERE suite = 'targets/gemm')"
+    sqlite3 record.db "UPDATE entries SET contended = 1 WHERE $gemm AND entry = 1"
     write_figures --db record.db page.md
-    grep -F '| tall | 6 | not all scored |' page.md
-    sqlite3 record.db "UPDATE runs SET planned_entries = 10 WHERE $b2b"
+    grep -F '| large | 8 | not all scored |' page.md
+    sqlite3 record.db "UPDATE runs SET planned_entries = 38 WHERE $gemm"
     run -1 write_figures --db record.db page.md
-    expect_output "has 9 of its 10 cases"
+    expect_output "has 37 of its 38 cases"
+}
+
+@test "a run with less than full effort is refused" {
+    need_command sqlite3
+    printf '<!-- figures: headline -->\n<!-- end of figures -->\n' >page.md
+    cp "$SOURCE/results/h200.db" record.db && chmod u+w record.db
+    sqlite3 record.db "UPDATE runs SET effort = 'quick' WHERE suite = 'targets/unseen'"
+    run -1 write_figures --db record.db page.md
+    expect_output "targets/unseen was not made with --effort full"
 }
