@@ -59,8 +59,16 @@ use_page() {
 }
 
 @test "every point of a crowded page can be reached, and rows and points highlight each other" {
-    cp "$SOURCE/results/h200.db" recorded.db
-    ridgeline report --db recorded.db --out out "$(value --db recorded.db "SELECT max(run_id) FROM runs WHERE suite = 'targets/gemm'")"
+    need_command sqlite3
+    cp "$SOURCE/results/h200.db" recorded.db && chmod u+w recorded.db
+    # Each entry twice, so that points lie on top of each other.
+    for table in entries measurements sample_series; do
+        sqlite3 recorded.db "CREATE TEMP TABLE copy AS SELECT * FROM $table;
+            UPDATE copy SET entry = entry + (SELECT planned_entries FROM runs WHERE run_id = copy.run_id);
+            INSERT INTO $table SELECT * FROM copy"
+    done
+    sqlite3 recorded.db 'UPDATE runs SET planned_entries = 2 * planned_entries'
+    ridgeline report --db recorded.db --out out "$(value --db recorded.db "SELECT run_id FROM runs WHERE suite = 'targets/gemm'")"
     use_page use_points.js
     expect_equal "$seen" 'hovers-all keys-all point-lights-row row-rings-points click-opens-row click-finds-point'
 }
