@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,11 +16,6 @@ namespace {
 
 // Among each GEMM's first `paired` candidates every pair is offered; later ones meet the other's default.
 constexpr size_t paired = 4, most_each = 16;
-
-// Kept in rl_candidate::data, which has no room for two whole candidates.
-struct Labels {
-    char of[2][64];
-};
 
 struct Half {
     rl_problem problem;
@@ -38,9 +34,21 @@ struct Pair {
 using b2b::gemm_of;
 using b2b::label_of;
 
-// Empty after rl_fail.
-std::vector<rl_candidate> candidates_of(rl_call *call, const rl_kernel &family, size_t index) {
-    return b2b::gemm_candidates(call, index, family.name, family.list);
+// The GEMM's candidate that a pair's name holds, even if it is no longer among the likely ones. Empty after
+// rl_fail.
+std::optional<rl_candidate> named_half(rl_call *call, const rl_kernel &family, size_t index,
+                                       const std::string &pair) {
+    const size_t plus = pair.find('+');
+    const std::string label = index == 0 ? pair.substr(0, plus) : pair.substr(plus + 1);
+    const std::string name = label.substr(0, label.find('.'));
+    const auto list = [&](rl_call *half) { return family.list_named(half, name.c_str()); };
+    const std::vector<rl_candidate> candidates = b2b::gemm_candidates(call, index, family.name, list);
+    for (const rl_candidate &candidate : candidates)
+        if (label_of(candidate) == label)
+            return candidate;
+    if (!candidates.empty())
+        rl_fail(call, "%s does not offer %s for this case", family.name, label.c_str());
+    return {};
 }
 
 size_t aligned(size_t bytes) {
@@ -70,21 +78,18 @@ void offer_pair(rl_call *call, const rl_kernel &family, const rl_candidate &firs
     candidate.instruction = first.instruction;
     candidate.plan_bytes = aligned(first.plan_bytes) + second.plan_bytes;
     candidate.scratch_bytes = intermediate_bytes(call) + aligned(first.scratch_bytes) + second.scratch_bytes;
-    Labels labels = {};
-    snprintf(labels.of[0], sizeof labels.of[0], "%s", label_of(first).c_str());
-    snprintf(labels.of[1], sizeof labels.of[1], "%s", label_of(second).c_str());
-    static_assert(sizeof labels <= sizeof candidate.data, "the labels must fit in a candidate");
-    memcpy(candidate.data, &labels, sizeof labels);
+    snprintf(reinterpret_cast<char *>(candidate.data), sizeof candidate.data, "%s", family.name);
     rl_offer(call, &candidate);
 }
 
 int list(rl_call *call) {
-    const rl_kernel *const family = best_family(call);
+    const std::vector<const char *> names = families_for(call);
+    const rl_kernel *const family = names.empty() ? nullptr : load_family(call, names.front());
     if (family == nullptr)
         return -1;
     std::vector<rl_candidate> lists[2];
     for (size_t i = 0; i < 2; i++)
-        if ((lists[i] = candidates_of(call, *family, i)).empty())
+        if ((lists[i] = b2b::gemm_candidates(call, i, family->name, family->list)).empty())
             return -1;
     // The emulator times nothing, and the families' own tests run all their candidates.
     const size_t most = ptx::target == RL_TARGET_EMULATED ? 1 : most_each;
@@ -93,6 +98,20 @@ int list(rl_call *call) {
             if ((first < paired && second < paired) || first == 0 || second == 0)
                 offer_pair(call, *family, lists[0][first], lists[1][second]);
     return 0;
+}
+
+// A run under a suite's `fit` line stores the pair of an older family.
+int list_named(rl_call *call, const char *name) {
+    for (const char *const family_name : families_for(call)) {
+        const rl_kernel *const family = load_family(call, family_name);
+        const auto first = family != nullptr ? named_half(call, *family, 0, name) : std::nullopt;
+        const auto second = first ? named_half(call, *family, 1, name) : std::nullopt;
+        if (first && second) {
+            offer_pair(call, *family, *first, *second);
+            return 0;
+        }
+    }
+    return -1;
 }
 
 rl_named_tensor described_intermediate(const rl_call *call, rl_tensor_role role) {
@@ -138,15 +157,10 @@ void bind(const rl_call *call, Pair &pair) {
 }
 
 int choose_halves(rl_call *call, Pair &pair) {
-    Labels labels;
-    memcpy(&labels, call->candidate->data, sizeof labels);
     for (size_t i = 0; i < 2; i++) {
-        const std::vector<rl_candidate> candidates = candidates_of(call, *pair.family, i);
-        const auto chosen =
-            std::find_if(candidates.begin(), candidates.end(),
-                         [&](const rl_candidate &candidate) { return label_of(candidate) == labels.of[i]; });
-        if (chosen == candidates.end())
-            return rl_fail(call, "%s does not offer %s for this case", pair.family->name, labels.of[i]);
+        const auto chosen = named_half(call, *pair.family, i, call->candidate->name);
+        if (!chosen)
+            return -1;
         pair.halves[i] = {gemm_of(*call->problem, i), *chosen, {}, {}, {}};
     }
     bind(call, pair);
@@ -171,7 +185,8 @@ void release(rl_call *call) {
 }
 
 int prepare(rl_call *call) {
-    Pair *const pair = new Pair{best_family(call), {}, 0};
+    Pair *const pair =
+        new Pair{load_family(call, reinterpret_cast<const char *>(call->candidate->data)), {}, 0};
     call->state = pair;
     if (pair->family != nullptr && choose_halves(call, *pair) == 0 && prepare_halves(call, *pair) == 0)
         return 0;
@@ -203,4 +218,5 @@ RL_KERNEL = {RL_KERNEL_HEADER,
              .prepare = rl::unfused::prepare,
              .launch = rl::unfused::launch,
              .release = rl::unfused::release,
-             .role = RL_ROLE_YARDSTICK};
+             .role = RL_ROLE_YARDSTICK,
+             .list_named = rl::unfused::list_named};

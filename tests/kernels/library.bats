@@ -76,6 +76,22 @@ EOF
     expect_equal "$(ridgeline query --no-header 'SELECT config, status FROM latest')" "$config"$'\tok'
 }
 
+@test "a stored unfused pair runs though tuning no longer tries it, or it is of an older family" {
+    local case='b2b m=200 k0=72 n0=200 n1=200' older
+    older=$(ridgeline list --configs --device host --kernel sm75 'gemm m=200 n=200 k=72' | awk '$1 == "sm75" { print $2; exit }')
+    for config in 64x32_2x2+64x32 "$older+$older"; do
+        ridgeline list --configs --device host --kernel unfused "$case" >listed
+        run ! grep -F "$config" listed
+        ridgeline run "$case" --device host --no-baselines --no-report --kernel unfused --config "$config"
+    done
+    expect_equal "$(ridgeline query --no-header 'SELECT config, notes, status FROM results ORDER BY run_id')" \
+        "64x32_2x2+64x32	two GEMMs of sm90	ok
+$older+$older	two GEMMs of sm75	ok"
+    run ridgeline run "$case" --device host --no-baselines --no-report --kernel unfused --config "64x32+$older"
+    refute_output "two GEMMs"
+    ((status != 0))
+}
+
 @test "a file that holds no winners is refused with the cause" {
     program "$SOURCE/tests/kernels/library_user.c"
     echo 'm,n,k' >shapes.csv
