@@ -97,6 +97,7 @@ struct ConvLoader {
             else
                 load_summed_taps<Tile::deep, (Tile::n + 63) / 64>(window, work, outer, own, ring);
         } while (queue.next(work));
+        ring.wait_for_peers_releases();
     }
 
   private:

@@ -157,6 +157,7 @@ class RaggedMBlock {
                     mailbox.release();
             });
         }
+        stages.wait_for_peers_releases();
     }
 
     PTX_DEVICE void load_b(Ring stages, int half) const {

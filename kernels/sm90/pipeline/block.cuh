@@ -24,7 +24,7 @@ PTX_DEVICE void meet_team(int sharers) {
     }
 }
 
-// A consumer's last act. Other blocks may still be releasing this one's stages, or reading its partial sums.
+// A consumer's last act. Other blocks may still be reading this one's partial sums, or receiving from it.
 template <class Epilogue>
 PTX_DEVICE void leave_team(bool has_peers, const Epilogue &epilogue) {
     if (has_peers)

@@ -53,7 +53,7 @@ struct BoxLoader {
             else
                 load_steps<true, Step>(ring, route, at, work.k_end - work.k_begin);
             if (!queue.next(work))
-                return;
+                return ring.wait_for_peers_releases();
         }
     }
 

@@ -98,6 +98,18 @@ class Ring {
         } while (steps > 0);
     }
 
+    // A loader's last act. Behind its block's stores, a peer's release can take longer than leave_team, and
+    // it faults if this block has gone.
+    PTX_DEVICE void wait_for_peers_releases() {
+        if (shape.sharers == 1)
+            return;
+        PTX_NO_UNROLL
+        for (int left = shape.stages; left > 0; left--) {
+            ptx::barrier_wait(empty_barrier(current), parity ^ 1);
+            advance();
+        }
+    }
+
     PTX_DEVICE void skip(int steps) {
         const uint32_t ahead = current + steps;
         parity ^= ahead / shape.stages & 1;
