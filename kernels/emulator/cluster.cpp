@@ -93,6 +93,14 @@ bool start_block(Block &block, void (*thread_body)()) {
     return true;
 }
 
+// A relaxed cluster barrier can overtake it.
+void require_landed(const Block &block, const Access &arrival) {
+    for (const auto &warp : block.warps)
+        if (warp->known.visible(arrival.actor, arrival.clock))
+            return;
+    fail(arrival.site, "rank %d exits before it has waited for this arrival from another block", block.rank);
+}
+
 } // namespace
 
 bool start_cluster(Cluster &cluster, void (*thread_body)()) {
@@ -111,10 +119,13 @@ bool start_cluster(Cluster &cluster, void (*thread_body)()) {
 }
 
 void finish_block(Block &block) {
-    for (const auto &barrier : block.mbarriers)
+    for (const auto &barrier : block.mbarriers) {
         for (const Landing &landing : barrier->in_flight)
             if (!landing.image.empty())
                 fail(landing.site, "the block exits before anyone has waited for this load");
+        if (barrier->remote_arrival)
+            require_landed(block, *barrier->remote_arrival);
+    }
     for (const auto &warp : block.warps) {
         if (!warp->products.empty())
             fail(warp->products[0].site, "the block exits before warp %d has waited for this wgmma",

@@ -5,6 +5,7 @@
 #include "emulator/races.h"
 
 #include <deque>
+#include <optional>
 #include <vector>
 
 namespace emulator {
@@ -56,6 +57,10 @@ struct Mbarrier {
 
     int actor; // of what lands on it
     History arriving, completed;
+
+    // The latest from another block, until its phase has been waited for.
+    std::optional<Access> remote_arrival;
+    uint32_t remote_phase;
 };
 
 // A wgmma, but for its registers.

@@ -118,6 +118,10 @@ void barrier_arrive_cluster(uint32_t address, Site site) {
     Mbarrier &barrier = mbarrier_at(range, site);
     Warp &warp = *running->warp;
     warp.release_to(barrier.arriving, range.block == warp.block ? Ordering::release : Ordering::relaxed);
+    if (range.block != warp.block) {
+        barrier.remote_arrival = thread_access(site);
+        barrier.remote_phase = barrier.phase;
+    }
     count_arrival(barrier, site);
 }
 
@@ -149,6 +153,8 @@ void barrier_wait(uint32_t address, uint32_t parity, Site site) {
         suspend("barrier_wait", site);
         running->waiting_on = nullptr;
     }
+    if (barrier.phase > barrier.remote_phase)
+        barrier.remote_arrival.reset();
     running->warp->known.add(barrier.completed);
 }
 

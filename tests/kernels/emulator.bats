@@ -133,4 +133,6 @@ provoke() {
 @test "the blocks of a cluster must wait for each other at both ends" {
     provoke no_cluster_wait 'initialised'
     provoke peer_exited 'which has exited'
+    provoke arrival_not_awaited 'exits before it has waited for this arrival'
+    provoke arrival_not_released 'exits before it has waited for this arrival'
 }

@@ -70,7 +70,7 @@ barrier_after() {
     # The large tile has a mainloop of its own, and convolution a loader.
     use_mutant sm90 'gemm m=128 n=256 k=1024 split_k=1' 'conv n=1 c=128 h=8 w=8 k=64 r=3 s=3 pad=1 split_k=1' \
         --all-configs --config '128x[26][54]*'
-    expect_each_caught barrier_wait sm90/pipeline/ring.cuh 'race: |too many|deadlock'
+    expect_each_caught barrier_wait sm90/pipeline/ring.cuh 'race: |too many|deadlock|exits before'
     expect_each_caught wgmma_wait sm90/pipeline/mainloop.cuh 'race: |wgmma|deadlock'
 }
 

@@ -24,6 +24,8 @@ enum class Fault {
     store_not_awaited,
     no_cluster_wait,
     peer_exited,
+    arrival_not_awaited,
+    arrival_not_released,
 };
 
 uint32_t barrier() {
@@ -133,6 +135,26 @@ void multicast(Arguments p) {
     sync_cluster(Fault::peer_exited);
 }
 
+// Each of two blocks arrives at the other's barrier. A wait for that, or a releasing barrier, lets it land.
+template <Fault planted>
+void remote_arrival(Arguments p) {
+    if (me() == 0)
+        barrier_init(barrier(), 1);
+    cluster_arrive();
+    cluster_wait();
+    if (me() == 0)
+        barrier_arrive_cluster(cluster_address(barrier(), 1 - cluster_rank()));
+    if (planted == Fault::arrival_not_awaited && !p.faulty)
+        barrier_wait(barrier(), 0);
+    if (planted == Fault::arrival_not_released && !p.faulty)
+        cluster_arrive();
+    else
+        cluster_arrive_relaxed();
+    cluster_wait();
+    const int word = 32 * cluster_rank() + me();
+    write(p, word, load_global<uint32_t>(p.input + word));
+}
+
 void copies_on_a_barrier(Arguments p) {
     if (me() == 0)
         barrier_init(barrier(), p.faulty ? 31 : 32);
@@ -154,6 +176,8 @@ void copies_on_a_barrier(Arguments p) {
     { {#fault, {}, 128, shared_bytes}, staged_store<Fault::fault>, words, last_rows }
 #define MULTICAST(fault)                                                                                     \
     { {#fault, {2}, 128, shared_bytes, {2}}, multicast<Fault::fault>, words, input_word }
+#define ARRIVAL(fault)                                                                                       \
+    { {#fault, {2}, 32, shared_bytes, {2}}, remote_arrival<Fault::fault>, 64, input_word }
 
 const std::vector<Scenario> hopper_scenarios = {
     PRODUCT(barrier_not_published),
@@ -170,5 +194,7 @@ const std::vector<Scenario> hopper_scenarios = {
     STORE(store_not_awaited),
     MULTICAST(no_cluster_wait),
     MULTICAST(peer_exited),
+    ARRIVAL(arrival_not_awaited),
+    ARRIVAL(arrival_not_released),
     {{"copies_on_a_barrier", {}, 64, shared_bytes}, copies_on_a_barrier, 32, input_word},
 };
