@@ -6,50 +6,14 @@ NAME is a key of TABLES.
 """
 
 import argparse
-import json
 import math
-import os
 import re
 import statistics
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-OURS = "best of ours"
-Row = dict[str, Any]
-
-
-class Record:
-    def __init__(self, database: Path) -> None:
-        self.database = database
-        self.runs = self.query("SELECT * FROM runs ORDER BY run_id")
-        for run in self.runs:
-            if run["effort"] != "full":
-                sys.exit(
-                    f"The run of {run['suite']} was not made with --effort full, so it could flatter us."
-                )
-        self.scores = self.query("SELECT * FROM case_scores")
-
-    def query(self, sql: str) -> list[Row]:
-        program = os.environ.get("RIDGELINE", str(ROOT / "build/ridgeline"))
-        command = [program, "query", "--db", str(self.database), "--format", "json", sql]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-
-    def run_of(self, suite: str) -> Row | None:
-        return next((run for run in self.runs if run["suite"] == suite), None)
-
-    def cases(self, run: Row, tags: Sequence[str] = (), contender: str = OURS) -> list[Row]:
-        of_run = [
-            score
-            for score in self.scores
-            if (score["run_id"], score["contender"]) == (run["run_id"], contender)
-        ]
-        if contender == OURS and len(of_run) < run["planned_entries"]:
-            sys.exit(f"The run of {run['suite']} has {len(of_run)} of its {run['planned_entries']} cases.")
-        return [score for score in of_run if not tags or score["tag"] in tags]
+from recorded_runs import ROOT, Record, Row, among
 
 
 def markdown(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> str:
@@ -87,9 +51,7 @@ def by_tag(suite: str, *families: str) -> Callable[[Record], str]:
         if not run:
             return missing(suite)
         rows = []
-        for tag in dict.fromkeys(
-            case["tag"] for case in sorted(record.cases(run), key=lambda case: case["entry"])
-        ):
+        for tag in dict.fromkeys(case["tag"] for case in record.cases(run)):
             cases = record.cases(run, [tag])
             others = [mean(record.cases(run, [tag], family)) for family in families]
             rows.append([tag, *summary(cases), mean(cases, "default_speedup"), *others])
@@ -118,7 +80,7 @@ def gemm_times(record: Record) -> str:
     times: dict[str, dict[str, str]] = {}
     for row in record.query(f"""
             SELECT case_key, kernel, time_us FROM results
-            WHERE run_id = {run["run_id"]} AND pick = 'tuned' AND time_us > 0
+            WHERE {among(run)} AND pick = 'tuned' AND time_us > 0
             AND (tag = 'ragged' OR case_key = printf('gemm m=%d n=%d k=%d', m, m, m))
             ORDER BY tag = 'ragged', flops"""):
         times.setdefault(row["case_key"], {})[row["kernel"]] = f"{row['time_us']:.1f}"
@@ -135,7 +97,7 @@ def low_precision_peers(record: Record) -> str:
     times: dict[str, dict[int, dict[str, float]]] = {}
     for row in record.query(f"""
             SELECT tag, entry, kernel, time_us FROM results
-            WHERE run_id = {run["run_id"]} AND pick = 'tuned' AND time_us > 0 ORDER BY entry"""):
+            WHERE {among(run)} AND pick = 'tuned' AND time_us > 0 ORDER BY entry"""):
         times.setdefault(row["tag"], {}).setdefault(row["entry"], {})[row["kernel"]] = row["time_us"]
 
     def speedup(cases: Sequence[dict[str, float]], kernel: str) -> str:
@@ -148,7 +110,7 @@ def low_precision_peers(record: Record) -> str:
 
 
 def sustained(record: Record) -> str:
-    runs = [run for run in record.runs if run["mode"] == "sustained"]
+    runs = [run for run in record.runs if run.mode == "sustained"]
     rows = [[cases[0]["tag"], *summary(cases)] for cases in map(record.cases, runs)]
     return markdown(["Sustained", *SUMMARY], rows)
 
@@ -158,14 +120,16 @@ def losses(record: Record) -> str:
     for run in record.runs:
         scored = [case for case in record.cases(run) if case["outcome"] == "scored"]
         worst = min(scored, key=lambda case: case["speedup"])
-        if run["mode"] == "cold" and worst["speedup"] < 1:
-            rows.append([f"`{run['suite']}`", f"`{worst['case_key']}`", f"{worst['speedup']:.2f}"])
-    return markdown(["Suite", "Its worst case", "Speed-up"], sorted(rows, key=lambda row: row[2]), 2)
+        if run.mode == "cold" and worst["speedup"] < 1:
+            rows.append([f"`{run.suite}`", f"`{worst['case_key']}`", f"{worst['speedup']:.2f}"])
+    rows.sort(key=lambda row: row[2])
+    return markdown(["Suite", "Its worst case", "Speed-up"], rows, 2)
 
 
 def roofs(record: Record) -> str:
-    rates = record.query("""
-        SELECT name, mul, rate FROM roofs WHERE run_id = (SELECT max(run_id) FROM roofs)
+    """Those of the last run, since each run measures its own."""
+    rates = record.query(f"""
+        SELECT name, mul, rate FROM roofs WHERE run_id = {record.runs[-1].ids[0]}
         AND name IN ('dram', 'ffma', 'mma.m16n8k16', 'wgmma') AND acc IS NOT 'f16'""")
     rows = [
         [f"`{r['name']}`", r["mul"] or "", f"{r['rate']:.0f} {'TFLOP/s' if r['mul'] else 'GB/s'}"]
@@ -175,13 +139,14 @@ def roofs(record: Record) -> str:
 
 
 def provenance(record: Record) -> str:
-    rows = record.query("""
-        SELECT r.device, r.driver, group_concat(DISTINCT substr(r.git_commit, 1, 7)), count(*),
+    rows = record.query(f"""
+        SELECT r.device, r.driver, substr(r.git_commit, 1, 7), count(*),
                sum(speedup_hi - speedup_lo > 0.01 * speedup), sum(speedup_hi - speedup_lo > 0.04 * speedup)
         FROM (SELECT run_id, max(speedup) AS speedup, speedup_lo, speedup_hi FROM results
-              WHERE is_ours AND pick = 'tuned' AND speedup > 0 GROUP BY run_id, entry)
-        JOIN runs r USING (run_id) GROUP BY 1, 2 ORDER BY min(run_id)""")
-    header = ["Card", "Driver", "Commits", "Speed-ups", "Wider than ±0.5%", "Wider than ±2%"]
+              WHERE {among(*record.runs)} AND is_ours AND pick = 'tuned' AND speedup > 0
+              GROUP BY run_id, entry)
+        JOIN runs r USING (run_id) GROUP BY 1, 2, 3 ORDER BY min(r.started_at)""")
+    header = ["Card", "Driver", "Commit", "Speed-ups", "Wider than ±0.5%", "Wider than ±2%"]
     return markdown(header, [list(row.values()) for row in rows], 3)
 
 
