@@ -64,6 +64,8 @@ class Record:
         found, planned = len(self.cases(run)), sum(shard["planned_entries"] for shard in shards)
         if found < planned:
             sys.exit(f"{name} has {found} of its {planned} cases.")
+        if not any(case["outcome"] == "scored" for case in self.cases(run)):
+            sys.exit(f"{name} has no speed-ups. Was it timed on a GPU, beside a baseline?")
         return run
 
     def run_of(self, suite: str) -> Run | None:

@@ -45,6 +45,13 @@ shard_of_record() {
     expect_output "has 37 of its 38 cases"
 }
 
+@test "a run without any speed-up is refused" {
+    printf '<!-- figures: losses -->\n<!-- end of figures -->\n' >page.md
+    changed_record record.db "UPDATE entries SET contended = 1 WHERE run_id = (SELECT run_id FROM runs WHERE suite = 'targets/gemm')"
+    run -1 write_figures --db record.db page.md
+    expect_output "targets/gemm has no speed-ups"
+}
+
 @test "a run with less than full effort, or of uncommitted code, is refused" {
     printf '<!-- figures: headline -->\n<!-- end of figures -->\n' >page.md
     changed_record record.db "UPDATE runs SET effort = 'quick' WHERE suite = 'targets/unseen'"
