@@ -68,6 +68,12 @@ GROUPS_OF_16_BITS=(
     expect_equal "$(count "status = 'ok' AND notes LIKE '%fp32 sums%'")" 2
 }
 
+@test "cublaslt's notes do not put a tf32 kernel on CUDA cores" {
+    need_plugin cuda/cublaslt
+    ridgeline run 'gemm m=8192 n=3072 k=768 type=f32 mul=tf32' --kernel cublaslt --no-baselines --validate-only --no-report
+    expect_equal "$(count "status = 'ok' AND notes LIKE '%fp32 sums%' AND notes NOT LIKE '%CUDA cores%'")" 1
+}
+
 @test "cublaslt computes gemm and b2b" {
     expect_right cublaslt "${GEMMS[@]:0:3}" "${GEMMS[@]:4}" \
         'b2b m=72 k0=96 n0=48 n1=64 batch=1,2 beta0=1 bias0=matrix,vector act0=relu beta1=2 bias1=vector'

@@ -73,7 +73,8 @@ static void describe(const pick *part, const product *whole, char *notes, size_t
     const sequence steps = sequence_plan(whole, way, &(arena){0});
     const product *core = &steps.core;
     const bool fused = product_adds_vector(core) || core->epilogue.act != RL_ACT_NONE;
-    append(notes, size, "%s, %s sums%s", part->on_tensor_cores ? "tensor cores" : "CUDA cores", sums_of(core),
+    /* Without the flag the unit is unknown: Hopper's tf32 kernels lack it. */
+    append(notes, size, "%s%s sums%s", part->on_tensor_cores ? "tensor cores, " : "", sums_of(core),
            fused ? ", fused epilogue" : "");
     if (part->choice.streams)
         append(notes, size, "; a call for each %s",
