@@ -61,6 +61,7 @@ use_page() {
 @test "every point of a crowded page can be reached, and rows and points highlight each other" {
     need_command sqlite3
     cp "$SOURCE/results/h200.db" recorded.db && chmod u+w recorded.db
+    sqlite3 recorded.db "PRAGMA foreign_keys = ON; DELETE FROM runs WHERE suite <> 'targets/gemm'"
     # Each entry twice, so that points lie on top of each other.
     for table in entries measurements sample_series; do
         sqlite3 recorded.db "CREATE TEMP TABLE copy AS SELECT * FROM $table;

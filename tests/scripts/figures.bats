@@ -16,11 +16,13 @@ changed_record() {
     sqlite3 -bail "$1" "PRAGMA foreign_keys = ON; $2"
 }
 
-# shard_of_record I: every run of the record, as if it had been made with --shard I/3.
+# shard_of_record I: every unsharded run of the record, as if it had been made with --shard I/3.
 shard_of_record() {
-    changed_record "shard-$1.db" "DELETE FROM entries WHERE (entry - 1) % 3 + 1 <> $1;
+    changed_record "shard-$1.db" "DELETE FROM entries WHERE (entry - 1) % 3 + 1 <> $1
+            AND run_id IN (SELECT run_id FROM runs WHERE shard_count = 1);
         UPDATE runs SET uuid = '$1' || substr(uuid, 2), shard = $1, shard_count = 3,
-            planned_entries = (SELECT count(*) FROM entries e WHERE e.run_id = runs.run_id)"
+            planned_entries = (SELECT count(*) FROM entries e WHERE e.run_id = runs.run_id)
+            WHERE shard_count = 1"
 }
 
 @test "the published figures are those of the record" {
