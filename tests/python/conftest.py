@@ -70,6 +70,8 @@ def command(tmp_path, monkeypatch):
     monkeypatch.setenv("RIDGELINE_LOCK_DIR", str(tmp_path))
     monkeypatch.setenv("RIDGELINE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("RIDGELINE_PYTHON", sys.executable)
+    # Test files share the cores, and a BLAS that waits for its threads has times that can pass for memoising.
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     return Command(tmp_path)
 
 
